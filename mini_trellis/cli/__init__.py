@@ -1,0 +1,1 @@
+"""Launcher, commands, rendering and servers. Only this layer prints."""

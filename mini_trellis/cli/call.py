@@ -1,0 +1,56 @@
+"""One run of a command: who is asking, and where the answer goes."""
+
+from __future__ import annotations
+
+import os
+
+from mini_trellis.environment import Environment
+from mini_trellis.indexers.printable import printable, to_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
+    from mini_trellis.recall.memory import Memory
+
+
+class Call:
+    """Handlers print only through this, so that the watcher can run them for another process."""
+
+    def __init__(
+        self,
+        cwd: str,
+        variables: Mapping[str, str],
+        write_out: Callable[[str], object],
+        write_err: Callable[[str], object],
+        out_is_terminal: bool = False,
+        err_is_terminal: bool = False,
+    ) -> None:
+        self.cwd = cwd
+        self.environment = Environment(variables)
+        self.write_out = write_out
+        self.write_err = write_err
+        self.out_is_terminal = out_is_terminal
+        self.err_is_terminal = err_is_terminal
+
+    @property
+    def colour(self) -> bool:
+        variables = self.environment.variables
+        return self.out_is_terminal and not variables.get("NO_COLOR") and variables.get("TERM") != "dumb"
+
+    def memory(self, cwd: str | None = None) -> Memory:
+        from mini_trellis.recall.memory import Memory
+
+        return Memory(os.path.join(self.cwd, self.environment.expand(cwd or ".")), self.environment.variables)
+
+    def print(self, text: str = "") -> None:
+        self.write_out(printable(text) + "\n")
+
+    def print_json(self, value: object, indent: bool = False) -> None:
+        self.write_out(to_json(value, indent) + "\n")
+
+    def note(self, text: str) -> None:
+        self.write_err(printable(text) + "\n")
+
+    def warn(self, text: str) -> None:
+        self.note(f"warning: {text}")

@@ -1,0 +1,3 @@
+from mini_trellis.cli.declare import Command
+
+COMMANDS: list[Command] = []

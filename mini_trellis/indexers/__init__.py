@@ -1,0 +1,1 @@
+"""From files to searchable passages: sources, analysis, redaction, the Tantivy store and reconciling."""

@@ -1,0 +1,1 @@
+"""From agents' stores to `Session` and `Turn`: one reader per format family, one registry."""

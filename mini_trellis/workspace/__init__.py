@@ -1,0 +1,1 @@
+"""Everything that writes into a project: scaffold, journal, supersede, hosts and skills."""

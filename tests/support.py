@@ -1,0 +1,63 @@
+"""A scratch machine: a home, a project, and the installed command."""
+
+import json
+import os
+import subprocess
+import sysconfig
+from pathlib import Path
+
+SCRIPTS = sysconfig.get_path("scripts")
+COMMAND = str(Path(SCRIPTS, "mini-trellis"))
+REPOSITORY = Path(__file__).parent.parent
+_SYSTEM = {name: os.environ[name] for name in ("SYSTEMROOT", "PATHEXT", "COMSPEC") if name in os.environ}
+_PATH = SCRIPTS + os.pathsep + os.environ["PATH"]
+
+
+class Machine:
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = folder / "home"
+        self.project = self.home / "shop"
+        self.project.mkdir(parents=True)
+        (folder / "tmp").mkdir()
+        self.variables = {
+            **_SYSTEM,
+            "HOME": str(self.home),
+            "USERPROFILE": str(self.home),
+            "TMPDIR": str(folder / "tmp"),
+            "PATH": _PATH,
+            "LANG": "C.UTF-8",
+        }
+        self.git("init", "-q", "-b", "main")
+
+    def git(self, *arguments, cwd=None):
+        identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
+        command = ["git", *identity, *map(str, arguments)]
+        return subprocess.check_output(command, cwd=cwd or self.project, env=self.variables, encoding="utf-8")
+
+    def write(self, path, content):
+        """Write text or bytes, exactly, to a path that is absolute or relative to the project."""
+        file = self.project / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return file
+
+    def run(self, *arguments, cwd=None, stdin="", env=None):
+        return subprocess.run(
+            [COMMAND, *map(str, arguments)],
+            cwd=cwd or self.project,
+            env={**self.variables, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+        )
+
+    def mem(self, command, *arguments, **options):
+        """Run `mem COMMAND --json`, which must succeed, and return what it printed."""
+        done = self.run("mem", command, "--json", *arguments, **options)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def hits(self, *arguments, **options):
+        return self.mem("recall", *arguments, **options)["hits"]
