@@ -1,0 +1,189 @@
+"""Where an index lives on disk, and how a damaged, outdated or read-only one is replaced.
+
+An index is `<cache>/<FORMAT>/<name>/<generation>/`. Files are never changed in place: a repair publishes the next
+generation by one rename, so racing processes agree on the winner.
+"""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+from mini_trellis.indexers.stamps import digest, stamp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from mini_trellis.environment import Environment
+
+FORMAT = "index-1"  # changes with the schema, the analysis, a reader's output or the redaction rules
+
+_ABANDONED_SECONDS = 60
+
+
+def private_temp(environment: Environment) -> str | None:
+    """A folder under the temp folder that only this user can enter, or None if there cannot be one."""
+    variables = environment.variables
+    base = variables.get("TMPDIR") or variables.get("TEMP") or "/tmp"
+    user = os.getuid() if hasattr(os, "getuid") else 0
+    folder = os.path.join(base, f"mini-trellis-{user}")
+    try:
+        os.makedirs(folder, 0o700, exist_ok=True)
+        status = os.lstat(folder)
+    except OSError:
+        return None
+    shared = os.name == "posix" and status.st_mode & 0o077
+    return folder if stat.S_ISDIR(status.st_mode) and status.st_uid == user and not shared else None
+
+
+def sandbox_cache(environment: Environment) -> str | None:
+    temp = private_temp(environment)
+    return temp and os.path.join(temp, digest(environment.cache, 8))
+
+
+def make_private(folder: str, top: str) -> None:
+    """Create a folder at or below `top`, which only its owner may enter."""
+    os.makedirs(top, 0o700, exist_ok=True)
+    if os.stat(top).st_mode & 0o077:
+        os.chmod(top, 0o700)
+    os.makedirs(folder, 0o700, exist_ok=True)
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def remove(folder: str) -> None:
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def size_on_disk(folder: str) -> int:
+    stamps = (stamp(os.path.join(parent, name)) for parent, _, names in os.walk(folder) for name in names)
+    return sum(taken[1] for taken in stamps if taken)
+
+
+class IndexFolder:
+    """`create` makes an empty index in a folder. Indexes that share a `family` prefix replace one another."""
+
+    def __init__(self, environment: Environment, family: str, variant: str, create: Callable[[str], object]) -> None:
+        self._environment = environment
+        self._family = family
+        self._name = f"{family}-{variant}"
+        self._create = create
+        self._home = self._real = os.path.join(environment.cache, FORMAT, self._name)
+        self.upgraded = False
+
+    @property
+    def in_cache(self) -> bool:
+        return self._home == self._real
+
+    def locate(self) -> str | None:
+        """The folder to open: in the cache, else a sandbox's stand-in for it, else None."""
+        try:
+            self._home = self._real
+            return self._usable(self._environment.cache, None)
+        except (OSError, ValueError):
+            pass
+        if not (sandbox := sandbox_cache(self._environment)):
+            return None
+        real = _latest(self._real)
+        state = digest(f"{real}{stamp(os.path.join(real, 'meta.json'))}" if real else "", 8)
+        self._home = os.path.join(sandbox, FORMAT, f"{self._name}-{state}")
+        try:
+            return self._usable(sandbox, real)
+        except (OSError, ValueError):
+            return None
+
+    def replace(self, folder: str) -> None:
+        """Give up one generation for an empty one."""
+        try:
+            self._publish(int(os.path.basename(folder)) + 1, None)
+        except (OSError, ValueError):
+            remove(folder)
+
+    def _usable(self, top: str, seed: str | None) -> str:
+        folder = _latest(self._home)
+        if not folder:
+            make_private(self._home, top)
+            self._sweep_others(top)
+            folder = self._publish(1, seed)
+        # Even a reader takes this lock. A real attempt, because `os.access` does not see every sandbox's rules.
+        os.close(os.open(os.path.join(folder, ".tantivy-meta.lock"), os.O_WRONLY | os.O_CREAT, 0o600))
+        return folder
+
+    def _publish(self, generation: int, seed: str | None) -> str:
+        staging = os.path.join(self._home, f"staging-{os.urandom(6).hex()}")
+        folder = os.path.join(self._home, str(generation))
+        os.mkdir(staging, 0o700)
+        try:
+            _link_segments(seed, staging) if seed else self._create(staging)
+            os.rename(staging, folder)
+        except (OSError, ValueError):
+            remove(staging)
+            if not os.path.isdir(folder):
+                raise
+        sweep(folder)
+        return folder
+
+    def _sweep_others(self, top: str) -> None:
+        for name in names_in(top):
+            if name.startswith("index-") and name != FORMAT:
+                remove(os.path.join(top, name))
+                self.upgraded = True
+        parent, own = os.path.split(self._home)
+        for name in names_in(parent):
+            if name.startswith(f"{self._family}-") and name != own:
+                remove(os.path.join(parent, name))
+
+
+def sweep(folder: str) -> None:
+    """Remove what lies beside a generation: older ones, and staging folders that a crash left."""
+    home, own = os.path.split(folder)
+    for name in names_in(home):
+        path = os.path.join(home, name)
+        if int(name) < int(own) if name.isdecimal() else _abandoned(path):
+            remove(path)
+
+
+def is_intact(folder: str) -> bool:
+    """Tantivy may answer wrongly from an overwritten segment. A segment is always older than the list naming it."""
+    try:
+        with open(os.path.join(folder, "meta.json"), "rb") as file:
+            listed = file.read().replace(b"-", b"").decode()
+            written = os.fstat(file.fileno()).st_mtime_ns
+        for entry in os.scandir(folder):
+            segment, _, ending = entry.name.partition(".")
+            if len(segment) == 32 and segment in listed:
+                pending = ending.endswith(".del") and f'"opstamp": {ending[:-4]}\n' not in listed
+                if not pending and entry.stat().st_mtime_ns > written:
+                    return False
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def _abandoned(path: str) -> bool:
+    taken = stamp(path)
+    return bool(taken) and time.time() - taken[0] / 1e9 > _ABANDONED_SECONDS
+
+
+def _latest(home: str) -> str | None:
+    generations = [int(name) for name in names_in(home) if name.isdecimal()]
+    return os.path.join(home, str(max(generations))) if generations else None
+
+
+def _link_segments(real: str, folder: str) -> None:
+    with open(os.path.join(real, "meta.json"), "rb") as source, open(os.path.join(folder, "meta.json"), "wb") as copy:
+        listed = source.read()
+        copy.write(listed)
+    for name in os.listdir(real):
+        segment = name.partition(".")[0]
+        if len(segment) == 32 and segment.encode() in listed.replace(b"-", b""):
+            os.symlink(os.path.join(real, name), os.path.join(folder, name))

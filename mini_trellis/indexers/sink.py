@@ -1,0 +1,141 @@
+"""Writing passages and catalogue records, to the index on disk or to an overlay in memory."""
+
+from __future__ import annotations
+
+import marshal
+
+from tantivy import Document
+
+from mini_trellis.indexers import schema
+from mini_trellis.indexers.passages import NotePassage
+from mini_trellis.indexers.view import Snapshot, View, is_panic
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from tantivy import Index, IndexWriter
+
+    from mini_trellis.indexers.passages import Passage
+    from mini_trellis.indexers.view import Catalogue
+
+_SMALL_HEAP, _LARGE_HEAP = 15_000_000, 96_000_000
+_LARGE_JOB_BYTES = 4_000_000
+_MARSHAL_VERSION = 4  # read by every supported Python
+
+
+class WriteError(Exception):
+    """The index on disk took no more: the disk is full, or the folder is gone or was replaced."""
+
+
+def open_writer(index: Index, job_bytes: int) -> IndexWriter:
+    """Raises `ValueError` while another writer is open. One thread, because the Python that feeds it needs a core."""
+    return index.writer(_LARGE_HEAP if job_bytes > _LARGE_JOB_BYTES else _SMALL_HEAP, 1)
+
+
+class Sink:
+    """`durable` tells whether what is written outlives the call."""
+
+    durable: bool
+
+    def add(self, passage: Passage, tags: str, searchable: bool = True) -> None:
+        from mini_trellis.indexers.fields import split_scripts
+
+        document = Document()
+        document.add_text("tags", tags)
+        if searchable:
+            words, grams, passage.plain = split_scripts(passage.text)
+            document.add_text("words", words)
+            if grams:
+                document.add_text("grams", grams)
+        if isinstance(passage, NotePassage):
+            words, grams, _ = split_scripts(passage.label)
+            document.add_text("label_words", words)
+            document.add_text("label_grams", grams)
+        else:
+            document.add_integer("turn", passage.turn)
+        if passage.time is not None:
+            document.add_integer("time", passage.time)
+        document.add_bytes("data", marshal.dumps(passage.stored(), _MARSHAL_VERSION))
+        self._put(document)
+
+    def delete(self, tag: str) -> None:
+        raise NotImplementedError
+
+    def checkpoint(self) -> None:
+        """Make the work so far survive an interruption. The catalogue must describe just what was added."""
+
+    def _put(self, document: Document) -> None:
+        raise NotImplementedError
+
+
+class DiskSink(Sink):
+    durable = True
+
+    def __init__(self, writer: IndexWriter, catalogue: Catalogue) -> None:
+        self._writer = writer
+        self._catalogue = catalogue
+
+    def delete(self, tag: str) -> None:
+        self._writer.delete_documents_by_term("tags", tag)
+
+    def checkpoint(self) -> None:
+        for key, record in self._catalogue.edited.items():
+            self.delete(schema.tag("record", key))
+            document = Document()
+            document.add_text("tags", schema.tag("record", key))
+            document.add_bytes("data", marshal.dumps(record, _MARSHAL_VERSION))
+            self._put(document)
+        _attempt(self._writer.commit)
+
+    def _put(self, document: Document) -> None:
+        try:
+            self._writer.add_document(document)
+        except ValueError as error:
+            raise WriteError(error) from error
+
+
+class OverlaySink(Sink):
+    durable = False
+
+    def __init__(self, job_bytes: int) -> None:
+        self._job_bytes = job_bytes
+        self._masked: list[str] = []
+        self._open: tuple[Index, IndexWriter] | None = None
+
+    def delete(self, tag: str) -> None:
+        self._masked.append(tag)
+        if self._open:
+            self._open[1].delete_documents_by_term("tags", tag)
+
+    def view(self, catalogue: Catalogue) -> View:
+        if not self._open:
+            return View(catalogue, None, self._masked)
+        index, writer = self._open
+        writer.commit()
+        index.reload()
+        return View(catalogue, Snapshot(index.searcher()), self._masked)
+
+    def _put(self, document: Document) -> None:
+        if not self._open:
+            index = schema.create()
+            index.config_reader("manual")
+            self._open = index, open_writer(index, self._job_bytes)
+        self._open[1].add_document(document)
+
+
+def close_writer(writer: IndexWriter) -> None:
+    """Let merges finish and free the lock. A failed merge loses nothing that was committed."""
+    try:
+        _attempt(writer.wait_merging_threads)
+    except WriteError:
+        pass
+
+
+def _attempt(write: Callable[[], object]) -> None:
+    try:
+        write()
+    except BaseException as error:
+        if isinstance(error, ValueError) or is_panic(error):
+            raise WriteError(error) from error
+        raise

@@ -1,0 +1,157 @@
+"""Reconciling: bring one index level with its sources, by a commit or by an overlay, and return the view."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from mini_trellis.indexers import schema
+from mini_trellis.indexers.folders import IndexFolder, is_intact, sweep
+from mini_trellis.indexers.stamps import stamp
+from mini_trellis.indexers.view import Catalogue, DamagedIndexError, Snapshot, View
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Protocol
+
+    from tantivy import Index, IndexWriter
+
+    from mini_trellis.environment import Environment
+    from mini_trellis.indexers.sink import Sink
+
+    class Changes(Protocol):
+        """The difference between a catalogue and the disk."""
+
+        job_bytes: int  # roughly how much there is to read
+        worth_commit: bool
+        signature: object  # equal for equal changes, so that an overlay can be used again
+
+        def apply(self, sink: Sink) -> None: ...
+
+    Compare = Callable[[Catalogue], Changes | None]
+
+# What to do about changes.
+AUTO = "auto"  # commit them when they pile up
+COMMIT = "commit"  # commit them, waiting for another writer
+OVERLAY = "overlay"  # never write: someone else will
+
+_OVERLAY_BYTES_PER_SECOND = 50_000_000
+_LONGEST_WAIT_SECONDS = 30.0
+
+
+class Store:
+    def __init__(self, environment: Environment, family: str, variant: str) -> None:
+        self._place = IndexFolder(environment, family, variant, schema.create)
+        self._opened: tuple[object, Index | None, Snapshot] = (None, None, Snapshot())
+        self._overlaid: tuple[object, View] | None = None
+        self.notices: list[tuple[str, str]] = []
+        self.pending = False
+
+    @property
+    def folder(self) -> str | None:
+        return self._opened[2].folder
+
+    def reconcile(self, compare: Compare, mode: str = AUTO) -> View:
+        catalogue = Catalogue(self._open())
+        changes = compare(catalogue)
+        self.pending = changes is not None
+        if changes is None:
+            return View(catalogue)
+        if mode == COMMIT or (mode == AUTO and changes.worth_commit):
+            # Waiting is worth as long as doing the work again in memory would take.
+            patience = changes.job_bytes / _OVERLAY_BYTES_PER_SECOND + (_LONGEST_WAIT_SECONDS if mode == COMMIT else 0)
+            if writer := self._writer(changes.job_bytes, min(patience, _LONGEST_WAIT_SECONDS)):
+                if self._commit(writer, compare, catalogue, changes):
+                    self.pending = False
+                    return View(Catalogue(self._open()))
+                return self.reconcile(compare, OVERLAY)
+            if self._open() is not catalogue.snapshot:
+                return self.reconcile(compare, OVERLAY)
+        return self._overlay(catalogue, changes)
+
+    def discard(self) -> None:
+        """Start again from an empty index."""
+        if folder := self.folder or self._place.locate():
+            self._place.replace(folder)
+        self._opened = (None, None, Snapshot())
+
+    def repair(self) -> None:
+        if self.folder and self._place.in_cache:
+            self.notices.append(("index-repaired", "The index was damaged and has been rebuilt."))
+        self.discard()
+
+    def _open(self) -> Snapshot:
+        # A second look tells damage from a commit or a replacement that happened while we were opening.
+        for _ in range(4):
+            folder = self._place.locate()
+            if self._place.upgraded:
+                self._place.upgraded = False
+                self.notices.append(("index-rebuilt", "The index had another format and is being rebuilt."))
+            if not folder:
+                break
+            version = (folder, stamp(os.path.join(folder, "meta.json")))
+            try:
+                return self._load(folder, version)
+            except DamagedIndexError:
+                if version[1] == stamp(os.path.join(folder, "meta.json")) and os.path.isdir(folder):
+                    self._opened = (None, None, Snapshot(None, folder))
+                    self.repair()
+        if self._opened[0] != "memory":
+            self._opened = ("memory", None, Snapshot())
+        return self._opened[2]
+
+    def _load(self, folder: str, version: object) -> Snapshot:
+        if not is_intact(folder):
+            raise DamagedIndexError(folder)
+        if version != self._opened[0]:
+            with Snapshot(None, folder):
+                index = schema.load(folder)
+                self._opened = (version, index, Snapshot(index.searcher(), folder))
+        return self._opened[2]
+
+    def _writer(self, job_bytes: int, patience: float) -> IndexWriter | None:
+        from mini_trellis.indexers.sink import open_writer
+
+        deadline = time.monotonic() + patience
+        while index := self._opened[1]:
+            try:
+                return open_writer(index, job_bytes)
+            except ValueError as error:
+                if "LockBusy" not in str(error) or time.monotonic() > deadline:
+                    break
+                time.sleep(0.02)
+        return None
+
+    def _commit(self, writer: IndexWriter, compare: Compare, catalogue: Catalogue, changes: Changes | None) -> bool:
+        from mini_trellis.indexers.sink import DiskSink, WriteError, close_writer
+
+        folder = catalogue.snapshot.folder
+        try:
+            latest = self._open()
+            if latest.folder != folder:
+                return False
+            if latest is not catalogue.snapshot:  # another writer got in first
+                catalogue = Catalogue(latest)
+                changes = compare(catalogue)
+            if changes and folder:
+                sink = DiskSink(writer, catalogue)
+                changes.apply(sink)
+                sink.checkpoint()
+                sweep(folder)
+        except WriteError as error:
+            self.notices.append(("index-unwritable", f"The index could not be saved, so calls are slower: {error}"))
+            return False
+        finally:
+            close_writer(writer)
+        return self._open().folder == folder
+
+    def _overlay(self, catalogue: Catalogue, changes: Changes) -> View:
+        from mini_trellis.indexers.sink import OverlaySink
+
+        signature = (catalogue.snapshot, changes.signature)
+        if not self._overlaid or self._overlaid[0] != signature:
+            sink = OverlaySink(changes.job_bytes)
+            changes.apply(sink)
+            self._overlaid = signature, sink.view(catalogue)
+        return self._overlaid[1]
