@@ -1,0 +1,1 @@
+"""Speed and relevance measurements. Nothing here is installed with the package."""
