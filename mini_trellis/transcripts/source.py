@@ -2,14 +2,32 @@
 
 from __future__ import annotations
 
-import orjson
+import os
+
+from mini_trellis.transcripts.decoding import BOM, loads
+from mini_trellis.transcripts.model import Turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
+    from collections.abc import Callable, Iterable, Iterator
+    from io import BufferedIOBase
+    from typing import Any, TypeVar
+
+    from mini_trellis.transcripts.model import Session
 
     Json = dict[str, Any]
+    Item = Session | Turn
+    Skip = Callable[[bytes], bool]
+    Record = TypeVar("Record")
+
+# A file of lines is streamed, so its size has no limit. What is parsed at once has one.
+MAX_LINE_BYTES = 128 << 20
+MAX_DOCUMENT_BYTES = 256 << 20
+_BUFFER_BYTES = 256 << 10
+
+# What code written for one shape of record raises on another.
+SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
+_SPEAKERS = ("user", "human", "assistant", "model")
 
 
 class UnreadableError(Exception):
@@ -29,8 +47,13 @@ class Source:
         self.offset = offset
         self.state: Json = state or {}
         self.companions: list[str] = []
-        self.problems: list[str] = []
         self.expects_turns = True
+        self._problems: dict[str, int] = {}
+        self._seen = self._unknown = 0
+
+    @property
+    def problems(self) -> list[str]:
+        return [text if count == 1 else f"{text} ({count} times)" for text, count in self._problems.items()]
 
     def depends_on(self, path: str) -> str:
         """Have this source read again when another file or folder changes, appears or goes."""
@@ -39,19 +62,127 @@ class Source:
 
     def report(self, problem: str) -> None:
         """Name something that was skipped, for `mem status`. The text must not quote the conversation."""
-        self.problems.append(problem)
+        self._problems[problem] = self._problems.get(problem, 0) + 1
 
     def nothing_to_read(self) -> None:
         """Say that having no turns is normal here (a warm-up, a replaced copy), so that it is no warning."""
         self.expects_turns = False
 
-    def records(self, skip: Callable[[bytes], bool] | None = None) -> Iterator[Json]:
+    def unknown(self, record: Json) -> None:
+        """Pass over a record or block of a type that the reader does not know. New bookkeeping is common and harmless,
+        so only what looks like dialogue is reported."""
+        self._unknown += 1
+        parts = [record, *(value for value in record.values() if isinstance(value, dict))]
+        names = [str(part.get(key)).lower() for part in parts for key in ("type", "role")]
+        worded = any(part.get(key) for part in parts for key in ("text", "content", "message", "parts"))
+        if "text" in record or (worded and any(name.startswith(_SPEAKERS) or name == "message" for name in names)):
+            self.report("skipped what looks like dialogue in an unknown format")
+
+    def settle(self) -> None:
+        """For readers that call `unknown`, after `convert`: having no turns is normal if the records were known."""
+        if not self._problems and (self._unknown < self._seen or not self._unknown):
+            self.nothing_to_read()
+
+    def convert(self, records: Iterable[Record], handle: Callable[[Record], Iterable[Item]]) -> Iterator[Item]:
+        """Yield what `handle` makes of each record. One of a surprising shape is reported and costs only itself,
+        so `handle` may index and call without checking types."""
+        for record in records:
+            self._seen += 1
+            try:
+                for item in handle(record):
+                    yield _checked(item)
+            except SHAPE_ERRORS:
+                self.report("skipped a record of an unexpected shape")
+
+    def records(self, skip: Skip | None = None) -> Iterator[Json]:
         """Stream the JSON objects of whole lines from `offset` on. `skip` spares a line from being parsed."""
-        with open(self.path, "rb") as file:
+        with _open(self.path) as file:
             file.seek(self.offset)
-            for line in file:
-                if not line.endswith(b"\n"):
+            if not self.path.endswith(".zst"):
+                yield from self._parse_lines(file, skip)
+                return
+            from mini_trellis.transcripts.compressed import zstd
+
+            try:
+                yield from self._parse_lines(zstd.ZstdFile(file), skip)
+            except (zstd.ZstdError, EOFError):
+                self.report("the compressed data is damaged or cut short")
+            self.offset = file.tell()
+
+    def ahead(self, skip: Skip | None = None) -> Iterator[Json]:
+        """Look at the records after the current one, without moving `offset` or reporting anything."""
+        if not self.path.endswith(".zst"):
+            yield from Source(self.path, self.root, offset=self.offset).records(skip)
+            return
+        scout = Source(self.path, self.root)
+        yield from (record for record in scout.records(skip) if scout.offset > self.offset)
+
+    def _parse_lines(self, file: BufferedIOBase, skip: Skip | None) -> Iterator[Json]:
+        while line := file.readline(MAX_LINE_BYTES):
+            size, whole = len(line), line[-1] == 10
+            if not whole and size == MAX_LINE_BYTES:
+                while not line.endswith(b"\n") and (line := file.readline(_BUFFER_BYTES)):
+                    size += len(line)
+                if not line:
                     return
-                self.offset += len(line)
-                if not (skip and skip(line)):
-                    yield orjson.loads(line)
+                self.offset += size
+                self.report(f"skipped a line over {MAX_LINE_BYTES >> 20} MB")
+            elif (whole and skip and skip(line)) or (size < 200 and not line.removeprefix(BOM).strip()):
+                self.offset += size
+            else:
+                try:
+                    record = loads(line)
+                except ValueError:
+                    record = None
+                if isinstance(record, dict):
+                    self.offset += size
+                    yield record
+                elif whole:
+                    self.offset += size
+                    self.report("skipped a line that is not a JSON object")
+                if not whole:
+                    return  # Still being written. Reading on could take the rest of this line for a new one.
+
+    def document(self, path: str | None = None) -> Any:
+        """The value in a whole-file JSON document: the source itself, or a file that goes with it."""
+        try:
+            return loads(read_whole(path or self.path))
+        except ValueError:
+            raise UnreadableError("not valid JSON") from None
+
+    def companion(self, path: str) -> Json:
+        """The object in a JSON file that goes with this source, or an empty one. A damaged file is reported."""
+        try:
+            value = self.document(path)
+        except (OSError, UnreadableError) as error:
+            if os.path.lexists(path):
+                self.report(f"skipped {os.path.basename(path)}: {error}")
+            return {}
+        return value if isinstance(value, dict) else {}
+
+
+def read_whole(path: str) -> bytes:
+    with _open(path) as file:
+        if os.fstat(file.fileno()).st_size > MAX_DOCUMENT_BYTES:
+            raise UnreadableError(f"larger than {MAX_DOCUMENT_BYTES >> 20} MB")
+        return file.read()
+
+
+def _open(path: str) -> BufferedIOBase:
+    if not os.path.isfile(path) and os.path.exists(path):  # opening a named pipe would hang
+        raise UnreadableError("not a regular file")
+    return open(path, "rb", _BUFFER_BYTES)
+
+
+def _checked(item: Item) -> Item:
+    """Keep values of the wrong type, copied from a record, away from the index."""
+    if isinstance(item, Turn):
+        if not isinstance(item.text, str):
+            raise TypeError("text")
+        return item
+    if not item.id or not isinstance(item.id, str):
+        raise TypeError("id")
+    for field in ("cwd", "place", "title", "parent_id", "forked_from"):
+        if not isinstance(value := getattr(item, field), str) or not value:
+            setattr(item, field, None)
+    return item

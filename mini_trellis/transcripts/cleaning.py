@@ -1,0 +1,120 @@
+"""Tell what was said from what a host, a hook or we ourselves put into the same message."""
+
+from __future__ import annotations
+
+from mini_trellis.transcripts.model import USER, Turn
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+OWN_TAG = "mini-trellis-context"
+_HOST_TAGS = frozenset(
+    {
+        OWN_TAG,
+        *("system-reminder", "system_reminder", "task-status", "workflow-state", "task-notification"),
+        *("command-name", "command-message", "command-args", "user-prompt-submit-hook", "session-start-hook"),
+        *("local-command-stdout", "local-command-stderr", "local-command-caveat", "ide_opened_file", "ide_selection"),
+        *("permissions instructions", "collaboration_mode", "environment_context", "user_instructions"),
+        *("auto_compact_summary", "hook_context", "session_context", "loaded_context", "session-context"),
+    }
+)
+# People use these words as tags too, so they count only around whole lines of a prompt.
+_PLAIN_TAGS = frozenset({"ready", "current-state", "workflow", "guidelines", "instructions"})
+_LONGEST_TAG = 200
+_RULES_HEADING, _RULES_END = "# AGENTS.md instructions", "</INSTRUCTIONS>"
+
+
+def spoken(role: str, text: str, time: float | None) -> list[Turn]:
+    """The turn for one message, or none if nothing of it was really said."""
+    text = clean(text) if role == USER else _without_blocks(text, frozenset()).strip()
+    return [Turn(role, text, time)] if text else []
+
+
+def prompt(texts: list[str], time: float | None) -> list[Turn]:
+    """The one turn for a prompt that is stored in several blocks."""
+    text = "\n\n".join(filter(None, map(clean, texts)))
+    return [Turn(USER, text, time)] if text else []
+
+
+def texts(content: Any) -> list[str]:
+    """The prose in a string or a list of blocks, without reasoning, images or tool traffic."""
+    if isinstance(content, str):
+        return [content]
+    return [
+        block if isinstance(block, str) else block["text"]
+        for block in ([content] if isinstance(content, dict) else content or ())
+        if isinstance(block, str) or (isinstance(block, dict) and _is_prose(block))
+    ]
+
+
+def _is_prose(block: dict[str, Any]) -> bool:
+    kind = block.get("type", "text")
+    return (
+        kind in ("text", "Text", "input_text", "output_text") and bool(block.get("text")) and not block.get("thought")
+    )
+
+
+def clean(text: str, more_tags: tuple[str, ...] = ()) -> str:
+    """A prompt without injected blocks. `more_tags` are those that only one host uses."""
+    text = text.strip()
+    if text.startswith(_RULES_HEADING) and (_RULES_END in text or text.startswith(_RULES_HEADING + " for ")):
+        text = text.partition(_RULES_END)[2]
+    return _without_blocks(text, _PLAIN_TAGS, more_tags).strip()
+
+
+def inside(text: str, tag: str) -> str:
+    """What the first `<tag>` holds, or nothing."""
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+
+
+def _without_blocks(text: str, plain_tags: frozenset[str], more_tags: tuple[str, ...] = ()) -> str:
+    if "</" not in text:
+        return text
+    for tag in _closed_tags(text):
+        if tag in _HOST_TAGS or tag in more_tags or tag in plain_tags:
+            text = _without(text, tag, whole_lines=tag in plain_tags)
+    return text
+
+
+def _closed_tags(text: str) -> list[str]:
+    """Outer tags close last and come first here, so that a block goes before anything in it is looked at."""
+    names = (piece[:40].partition(">")[0] for piece in reversed(text.split("</")[1:]))
+    return list(dict.fromkeys(names))
+
+
+def _without(text: str, tag: str, whole_lines: bool) -> str:
+    """Remove the blocks that a host added. One in a code fence or in the middle of a sentence is a quotation."""
+    opening, closing = f"<{tag}", f"</{tag}>"
+    *pieces, tail = text.split(closing)
+    last_fence = text.rfind("```")
+    kept: list[str] = []
+    fences = position = 0
+    for piece, following in zip(pieces, [*pieces[1:], tail], strict=True):
+        position += len(piece) + len(closing)
+        start = _block_start(piece, opening)
+        before = piece[: max(start, 0)]
+        after = following[:_LONGEST_TAG].partition("\n")[0].strip()
+        starts_line = before.endswith(("\n", ">")) or not before.strip()
+        ends_line = not after or after.startswith("<")
+        if whole_lines:
+            placed = ends_line and (not before.strip() or before.endswith("\n"))
+        else:
+            placed = starts_line or ends_line or (tag == OWN_TAG and not before.endswith(("`", '"', "'")))
+        fenced = (fences + before.count("```")) % 2 and last_fence >= position
+        kept.append(before if start >= 0 and placed and not fenced else piece + closing)
+        fences += kept[-1].count("```")
+    return "".join(kept) + tail
+
+
+def _block_start(piece: str, opening: str) -> int:
+    """The first opening tag that starts a line, else the last: earlier ones are mentions, later ones are content."""
+    found = -1
+    at = piece.find(opening)
+    while at >= 0:
+        if piece[at + len(opening) : at + len(opening) + 1] in (">", " "):
+            found = at
+            if at == 0 or piece[at - 1] == "\n":
+                break
+        at = piece.find(opening, at + 1)
+    return found

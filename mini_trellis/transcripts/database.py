@@ -1,0 +1,80 @@
+"""An agent's live SQLite store, read without disturbing its owner."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from mini_trellis.transcripts.source import UnreadableError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_BUSY_SECONDS = 2
+
+
+class Database:
+    """Use it in a `with` block, which turns any SQLite error (damage, an unknown schema) into `UnreadableError`."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def __enter__(self) -> Database:
+        if not os.path.isfile(self.path):
+            raise UnreadableError("not a regular file")
+        try:
+            self._connection = self._connect()
+        except sqlite3.Error as error:
+            raise _unreadable(error) from None
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._connection.close()
+        if isinstance(error, sqlite3.Error):
+            raise _unreadable(error) from None
+
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        """Every row at once, by position or column name: an open cursor would block the owner's checkpoint."""
+        return self._connection.execute(query, parameters).fetchall()
+
+    def columns(self, table: str) -> set[str]:
+        """Empty if there is no such table."""
+        return {row[0] for row in self.rows("SELECT name FROM pragma_table_info(?)", table)}
+
+    def _connect(self) -> sqlite3.Connection:
+        with open(self.path, "rb") as file:
+            uses_log = file.read(20)[18:] == b"\2\2"
+        log = self.path + "-wal"
+        if uses_log and not os.path.exists(log):
+            # Nobody has it open and the main file is complete. `mode=ro` would leave -wal and -shm files behind.
+            return _open(self.path, "immutable=1")
+        try:
+            return _open(self.path, "mode=ro")
+        except sqlite3.OperationalError as error:
+            if not uses_log or not error.sqlite_errorname.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
+                raise
+        # A log with no -shm file, in a folder that we cannot write to. Exclusive mode indexes the log in our own
+        # memory, and a file system layer without locks keeps that from shutting the owner out.
+        return _open(self.path, f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none", "EXCLUSIVE")
+
+
+def _open(path: str, options: str, locking: str = "NORMAL") -> sqlite3.Connection:
+    name = os.fsencode(os.path.abspath(path).replace(os.sep, "/"))
+    escaped = "".join(chr(byte) if 32 < byte < 127 and byte not in b"%?#" else f"%{byte:02x}" for byte in name)
+    uri = f"file://{'' if escaped.startswith('/') else '/'}{escaped}?{options}"
+    connection = sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS)
+    try:
+        connection.execute(f"PRAGMA locking_mode={locking}")
+        connection.execute("PRAGMA schema_version").fetchall()
+    except sqlite3.Error:
+        connection.close()
+        raise
+    connection.row_factory = sqlite3.Row
+    connection.text_factory = lambda data: data.decode(errors="replace")
+    return connection
+
+
+def _unreadable(error: sqlite3.Error) -> UnreadableError:
+    cause = "unknown database schema" if str(error).startswith("no such") else "cannot read the database"
+    return UnreadableError(f"{cause}: {error}")

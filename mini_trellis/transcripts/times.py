@@ -1,0 +1,29 @@
+"""Times as agents write them."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import UTC, datetime
+else:
+    from _datetime import UTC, datetime  # Python 3.11's `datetime` first runs a pure-Python copy of this
+
+_YEAR_5000 = 95_617_584_000
+
+
+def seconds(value: object) -> float | None:
+    """Seconds since the epoch, from ISO 8601 (UTC unless it says otherwise) or a count of s, ms, µs or ns."""
+    if isinstance(value, str):
+        try:
+            if value.replace(".", "", 1).isdigit():
+                return seconds(float(value))
+            moment = datetime.fromisoformat(value)
+        except ValueError:
+            return None
+        count = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return count if 0 < count < _YEAR_5000 else None
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        for unit in (1, 1e3, 1e6, 1e9):
+            if 0 < value < _YEAR_5000 * unit:
+                return value / unit
+    return None
