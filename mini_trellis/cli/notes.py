@@ -1,0 +1,89 @@
+"""The commands that write or inspect a project's notes."""
+
+import sys
+from pathlib import Path
+
+from mini_trellis.cli.call import Call
+from mini_trellis.errors import MiniTrellisError, UsageError
+from mini_trellis.indexers.project import find_root
+from mini_trellis.indexers.yaml_text import decode
+from mini_trellis.workspace.repository import Repository
+
+MAX_CONTENT_BYTES = 1_000_000
+
+
+def remember(
+    call: Call,
+    title: str,
+    summary: str,
+    topics: list[str],
+    changes: list[str],
+    tests: list[str],
+    next_steps: list[str],
+    content_file: str | None,
+    stdin: bool,
+    commit: str,
+    subjects: list[str],
+    branch: str | None,
+    package: str | None,
+    idempotency_key: str | None,
+    no_commit: bool,
+    cwd: str | None,
+    as_json: bool,
+) -> None:
+    from mini_trellis.workspace.journal import Journal
+    from mini_trellis.workspace.journal_entry import Entry
+    from mini_trellis.workspace.journal_inputs import JournalSettings, checked_key, commit_subjects, topic_texts
+
+    if not title.strip():
+        raise UsageError("--title is empty. Say in one line what the work was.")
+    start, repository = _project(call, cwd)
+    settings = JournalSettings.load(repository.root)
+    entry = Entry(
+        title=title,
+        summary=summary,
+        idempotency_key=checked_key(idempotency_key),
+        package=settings.package(package),
+        commits=commit_subjects(repository, commit, subjects),
+        topics=topic_texts(repository.root, start, topics),
+        branch=branch or repository.ask("branch", "--show-current").strip(),
+        content=_content(call, content_file, stdin),
+        changes=changes,
+        tests=tests,
+        next_steps=next_steps,
+    )
+    result = Journal(repository, settings).remember(entry, may_commit=not no_commit)
+    for warning in result["warnings"]:
+        call.warn(warning)
+    if as_json:
+        return call.print_json(result)
+    state = "recorded" if result["added"] else "was already recorded"
+    committed = ", and committed" if result["committed"] else ""
+    return call.note(f"Session {result['session']} {state} at {result['path']}:{result['line']}{committed}.")
+
+
+def _project(call: Call, cwd: str | None) -> tuple[Path, Repository]:
+    """The folder that relative paths start from, and the project around it."""
+    start = Path(call.cwd, call.environment.expand(cwd or "."))
+    if not start.is_dir():
+        raise UsageError(f"--cwd names no folder: {start}")
+    return start, Repository(Path(find_root(str(start), call.environment.home)), call.environment)
+
+
+def _content(call: Call, file: str | None, stdin: bool) -> str:
+    if file is not None and stdin:
+        raise UsageError("Give --content-file or --stdin, not both.")
+    if file is not None:
+        try:
+            with Path(call.cwd, call.environment.expand(file)).open("rb") as source:
+                content = source.read(MAX_CONTENT_BYTES + 1)
+        except OSError as error:
+            raise MiniTrellisError(f"--content-file {file} cannot be read: {error.strerror}.") from error
+    else:
+        content = sys.stdin.buffer.read(MAX_CONTENT_BYTES + 1) if stdin else b""
+    if len(content) > MAX_CONTENT_BYTES:
+        raise MiniTrellisError(f"The content is over {MAX_CONTENT_BYTES:,} bytes. Save it as a note and use --topic.")
+    text = decode(content)
+    if text.count("\ufffd") > content.count("\ufffd".encode()):
+        raise MiniTrellisError("The content is not UTF-8 text, so part of it would be lost. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
