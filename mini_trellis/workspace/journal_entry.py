@@ -62,10 +62,10 @@ class Entry:
         rows = [f"| `{commit}` | {cell(_one_line(subject))} |" for commit, subject in self.commits.items()]
         sections = {
             "Summary": _join(_contained(self.summary) or title, f"Topics: {', '.join(links)}" if links else ""),
-            "Main Changes": _join(_bullets(self.changes), _contained(self.content)),
+            "Main Changes": _contained(_join(_bullets(self.changes), self.content.strip("\n"))),
             "Git Commits": "\n".join(["| Hash | Message |", "|------|---------|", *rows]) if rows else "(No commits)",
-            "Testing": _bullets(self.tests),
-            "Next Steps": _bullets(self.next_steps),
+            "Testing": _contained(_bullets(self.tests)),
+            "Next Steps": _contained(_bullets(self.next_steps)),
         }
         return _join(
             f"## Session {number}: {title}\n{self.marker}",
@@ -133,7 +133,7 @@ def _join(*blocks: str) -> str:
 
 
 def _bullets(items: list[str]) -> str:
-    texts = (_contained(item.strip().removeprefix("- ")) for item in items)
+    texts = (item.strip().removeprefix("- ") for item in items)
     return "\n".join("- " + text.replace("\n", "\n  ") for text in texts if text)
 
 

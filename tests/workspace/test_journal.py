@@ -4,7 +4,7 @@ import subprocess
 from datetime import date
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -245,6 +245,7 @@ MARKDOWN = st.lists(st.sampled_from([*PIECES, "word", "|", "\\", "`", "<b>", "[a
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=300)
 @given(MARKDOWN, MARKDOWN, MARKDOWN, MARKDOWN)
+@example("", "", "    ## Indented under the bullet", "change")
 def test_no_text_can_end_its_entry_or_swallow_the_next(title, summary, content, change):
     entry = Entry(f"t {title}", summary, content, changes=[change], tests=[change])
     journal = f"{entry.render(1, '2026-01-01')}\n\n## Session 2: next\n"
