@@ -72,7 +72,7 @@ def _without_blocks(text: str, plain_tags: frozenset[str], more_tags: tuple[str,
     if "</" not in text:
         return text
     for tag in _closed_tags(text):
-        if tag in _HOST_TAGS or tag in more_tags or tag in plain_tags:
+        if (tag in _HOST_TAGS or tag in more_tags or tag in plain_tags) and f"</{tag}>" in text:
             text = _without(text, tag, whole_lines=tag in plain_tags)
     return text
 

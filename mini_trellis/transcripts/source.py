@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from io import BufferedReader, FileIO
 
 from mini_trellis.transcripts.decoding import BOM, loads
 from mini_trellis.transcripts.model import Turn
@@ -171,7 +172,7 @@ def read_whole(path: str) -> bytes:
 def _open(path: str) -> BufferedIOBase:
     if not os.path.isfile(path) and os.path.exists(path):  # opening a named pipe would hang
         raise UnreadableError("not a regular file")
-    return open(path, "rb", _BUFFER_BYTES)
+    return BufferedReader(FileIO(path), _BUFFER_BYTES)
 
 
 def _checked(item: Item) -> Item:

@@ -37,7 +37,7 @@ def read(source: Source) -> Iterator[Item]:
         document = source.document()
         if not isinstance(document, dict) or not isinstance(document.get("items"), list):
             raise UnreadableError("unknown format")
-        yield from source.convert([document.get("session"), *document["items"]], _Rollout(source, {}).handle)
+        yield from source.convert([document.get("session") or {}, *document["items"]], _Rollout(source, {}).handle)
     elif source.path.endswith(".jsonl") or _is_only_compressed(source):
         rollout = _Rollout(source, source.state)
         if "id" in source.state:

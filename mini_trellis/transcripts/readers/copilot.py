@@ -1,0 +1,120 @@
+"""Copilot CLI: a log of events, with those of sub-agents among them."""
+
+from __future__ import annotations
+
+import os
+
+from mini_trellis.transcripts.cleaning import clean, spoken
+from mini_trellis.transcripts.evidence import Tools, command, exit_code
+from mini_trellis.transcripts.model import ASSISTANT, MARKER, USER, Session, Turn
+from mini_trellis.transcripts.source import UnreadableError, read_whole
+from mini_trellis.transcripts.times import seconds
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mini_trellis.transcripts.source import Item, Json, Source
+
+_BOOKKEEPING = ("session.", "system.", "hook.", "model.", "tool.", "subagent.", "skill.", "permission.", "abort")
+_QUIET_REPLIES = ("assistant.turn_", "assistant.reasoning", "assistant.usage", "assistant.intent")
+_EXIT_NOTE = "with exit code"
+
+
+def read(source: Source) -> Iterator[Item]:
+    events = _Events(source)
+    if "cwd" in source.state:
+        yield from source.convert([{}], events.start)
+    yield from source.convert(source.records(), events.handle)
+    source.settle()
+
+
+class _Events:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.state = source.state
+        self.tools = Tools(source.state)
+        self.folder, name = os.path.split(source.path)
+        self.id = os.path.basename(self.folder) if name == "events.jsonl" else name.removesuffix(".jsonl")
+        self.current = self.id
+
+    def start(self, data: Json) -> Iterator[Session]:
+        # Not a companion: the file changes with every turn, which would have the whole log read again each time.
+        workspace = _workspace(os.path.join(self.folder, "workspace.yaml"))
+        if "cwd" not in self.state:
+            self.state.update(cwd=workspace.get("cwd"), started=seconds(data.get("startTime")))
+            if isinstance(context := data.get("context"), dict) and isinstance(context.get("cwd"), str):
+                self.state["cwd"] = context["cwd"]
+        title = clean(workspace.get("name") or workspace.get("summary") or "")
+        yield Session(self.id, cwd=self.state["cwd"], created=self.state["started"], title=title)
+
+    def handle(self, event: Json) -> Iterator[Item]:
+        kind, data, time = str(event.get("type")), event.get("data") or {}, seconds(event.get("timestamp"))
+        if "cwd" not in self.state:
+            yield from self.start(data if kind == "session.start" else {})
+        if kind == "session.info" and (origin := _fork_origin(data)):
+            self.current = self.id
+            yield Session(self.id, forked_from=origin)
+        turns = self.turns(kind, data, time)
+        if turns is None:
+            if not kind.startswith(_BOOKKEEPING + _QUIET_REPLIES):
+                self.source.unknown({"type": kind, "data": data})
+            return
+        session = event.get("agentId") or data.get("parentToolCallId") or self.id
+        if turns and session != self.current:
+            self.current = session
+            yield Session(session, cwd=self.state["cwd"], parent_id=None if session == self.id else self.id)
+        for turn in turns:
+            turn.inherited = bool(time and time < (self.state["started"] or 0))  # a fork's copies keep their times
+            yield turn
+
+    def turns(self, kind: str, data: Json, time: float | None) -> list[Turn] | None:
+        if kind == "user.message":
+            injected = str(data.get("source")).startswith(("skill", "system"))
+            return [] if injected else spoken(USER, data["content"], time)
+        if kind == "assistant.message":
+            return spoken(ASSISTANT, data.get("content") or "", time)
+        if kind == "session.compaction_complete":
+            return [Turn(USER, data.get("summaryContent") or "", time, MARKER)] if data.get("success", True) else []
+        if kind == "tool.execution_start":
+            name = f"{data['mcpServerName']}-{data['toolName']}" if data.get("mcpServerName") else data["toolName"]
+            return self.tools.call(name, data.get("arguments"), time, data.get("toolCallId"))
+        if kind == "tool.user_requested":
+            return command((data.get("arguments") or {}).get("command", ""), time, role=USER)
+        if kind == "tool.execution_complete" and self.tools.ran(data.get("toolCallId")):
+            return self.tools.failed(data["toolCallId"], _failed_output(data), time)
+        return None
+
+
+def _failed_output(data: Json) -> str:
+    output: str = (data.get("result") or {}).get("content") or (data.get("error") or {}).get("message") or ""
+    before, _, note = output.rpartition("\n")
+    code = (data.get("shellExecution") or {}).get("exitCode") or exit_code(note, _EXIT_NOTE)
+    if not code and data.get("success", True):
+        return ""
+    return before if note.startswith("<") and _EXIT_NOTE in note else output
+
+
+def _fork_origin(data: Json) -> str | None:
+    """The only link is prose: `Forked from "title" (id) as "title" (id).`"""
+    message: str = data.get("message") or ""
+    if data.get("infoType") != "fork" or not message.startswith("Forked from"):
+        return None
+    return message.partition(") as ")[0].rpartition("(")[2].rstrip(").")
+
+
+def _workspace(path: str) -> dict[str, str]:
+    try:
+        text = read_whole(path).decode("utf-8-sig", "replace")
+    except (OSError, UnreadableError):
+        return {}
+    lines = [line.rstrip().partition(": ") for line in text.split("\n") if line.strip()]
+    if all(key.isidentifier() and not value.startswith(("'", '"', "|", ">")) for key, _, value in lines):
+        return {key: value for key, _, value in lines}  # the usual case, which spares a live session the import
+    import yaml
+
+    try:
+        fields = yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        return {}
+    return {key: value for key, value in fields.items() if isinstance(value, str)} if isinstance(fields, dict) else {}

@@ -1,0 +1,65 @@
+"""Qwen Code: envelopes like Claude Code's around parts like Gemini CLI's."""
+
+from __future__ import annotations
+
+import os
+
+from mini_trellis.transcripts.cleaning import inside, spoken, texts
+from mini_trellis.transcripts.evidence import Tools
+from mini_trellis.transcripts.model import ASSISTANT, MARKER, USER, Session, Turn
+from mini_trellis.transcripts.readers.gemini_parts import failed_output, request
+from mini_trellis.transcripts.times import seconds
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mini_trellis.transcripts.source import Item, Json, Source
+
+_NOT_TYPED = ("notification", "cron", "goal_runtime")
+
+
+def read(source: Source) -> Iterator[Item]:
+    name = os.path.basename(source.path).removesuffix(".jsonl")
+    if "." not in name or name.startswith("agent-"):  # `<id>.ledger.jsonl` and the like are not conversations
+        if "cwd" in source.state:
+            yield Session(name.removeprefix("agent-"), cwd=source.state["cwd"])
+        yield from source.convert(source.records(), lambda record: _items(source, name, record))
+    source.settle()
+
+
+def _items(source: Source, name: str, record: Json) -> Iterator[Item]:
+    state, key = source.state, name.removeprefix("agent-")
+    if record.get("type") not in ("user", "assistant", "tool_result", "system"):
+        source.unknown(record)
+        return
+    origin = (record.get("forkedFrom") or {}).get("sessionId")
+    if not state.get("cwd"):
+        state["cwd"] = record["cwd"] if isinstance(record.get("cwd"), str) else None
+        parent = record.get("sessionId") if key != name else None
+        yield Session(key, cwd=state["cwd"], parent_id=parent, forked_from=origin)
+    if record.get("subtype") == "custom_title":
+        yield Session(key, title=record["systemPayload"]["customTitle"])
+    for turn in _turns(record, Tools(state), seconds(record.get("timestamp"))):
+        turn.inherited = bool(origin)
+        yield turn
+
+
+def _turns(record: Json, tools: Tools, time: float | None) -> Iterator[Turn]:
+    kind, subtype, payload = record["type"], record.get("subtype"), record.get("systemPayload") or {}
+    if kind == "system":
+        if subtype == "chat_compression":
+            history = payload.get("compressedHistory") or [{}]
+            summary = "\n".join(texts(history[0].get("parts")))
+            yield Turn(USER, inside(summary, "state_snapshot") or summary, time, MARKER)
+    elif kind == USER:
+        if subtype not in _NOT_TYPED and record.get("provenance") != "system":
+            yield from request(payload.get("displayText") or record["message"]["parts"], time)
+    else:
+        for part in record["message"]["parts"]:
+            if call := part.get("functionCall"):
+                yield from tools.call(call["name"], call.get("args"), time, call.get("id") or call["name"])
+            elif response := part.get("functionResponse"):
+                yield from tools.failed(response.get("id") or response["name"], failed_output(response), time)
+            elif kind == ASSISTANT:
+                yield from spoken(ASSISTANT, "".join(texts(part)), time)
