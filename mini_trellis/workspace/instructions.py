@@ -1,0 +1,59 @@
+"""Our block in an instruction file, for hosts that no hook reaches."""
+
+import re
+
+from mini_trellis.workspace import blocks
+from mini_trellis.workspace.hosts import HOSTS, Host
+from mini_trellis.workspace.jsonc import newline_of
+from mini_trellis.workspace.plan import Plan
+from mini_trellis.workspace.template import template
+
+FILES = sorted({file for host in HOSTS.values() for file in host.instructions})
+
+_START, _END = "<!-- mini-trellis:start -->", "<!-- mini-trellis:end -->"
+_OURS = re.compile(f"{_START}.*?{_END}", re.DOTALL)
+# The TypeScript tool shares these markers with Trellis, and signs its own block.
+_SHARED = re.compile(r"<!-- TRELLIS:START -->.*?<!-- TRELLIS:END -->", re.DOTALL)
+_SIGNATURE = "Managed by mini-trellis."
+_DETAIL = "instruction block"
+
+
+def instruction_file(plan: Plan, host: Host) -> str:
+    return next((file for file in host.instructions if plan.exists(file)), host.instructions[0])
+
+
+def files_with_block(plan: Plan) -> list[str]:
+    return [file for file in FILES if _blocks(plan.peek(file))]
+
+
+def add_block(plan: Plan, path: str) -> None:
+    with plan.editing(path):
+        text = plan.read(path) or ""
+        if text.count(_START) != len(_OURS.findall(text)):
+            raise ValueError(f"it has {_START} without {_END}")
+        body = template("instructions.md")
+        if path == "AGENTS.md" and plan.peek("CLAUDE.md") not in ("", text) and not _stripped(text).strip():
+            # OpenCode and pi stop reading CLAUDE.md once there is an AGENTS.md.
+            body += "\nThis project's own instructions are in `CLAUDE.md`. Read that file first.\n"
+        block = f"{_START}\n{body}{_END}"
+        if not (found := _blocks(text)):
+            return blocks.append(plan, path, block, _DETAIL)
+        start, end = found[0]
+        return plan.write(path, text[:start] + block.replace("\n", newline_of(text)) + _stripped(text[end:]), _DETAIL)
+
+
+def remove_block(plan: Plan, path: str) -> None:
+    with plan.editing(path):
+        blocks.write_rest(plan, path, _stripped(plan.read(path) or ""), _DETAIL)
+
+
+def _blocks(text: str) -> list[tuple[int, int]]:
+    signed = [match for match in _SHARED.finditer(text) if _SIGNATURE in match[0]]
+    ours = [match for match in _OURS.finditer(text) if match[0].count(_START) == 1]
+    return sorted(match.span() for match in [*ours, *signed])
+
+
+def _stripped(text: str) -> str:
+    while found := _blocks(text):
+        text = blocks.without(text, *found[-1])
+    return text

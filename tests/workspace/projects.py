@@ -1,0 +1,44 @@
+"""What the tests of `init`, `refresh`, `uninstall` and the hook share."""
+
+import json
+import os
+
+from mini_trellis.workspace.hosts import HOSTS
+
+EVERY_HOST = [f"--{name}" for name in HOSTS]
+NO_WATCHER = "watcher:\n  autostart: false\n"
+
+
+def succeed(machine, *arguments, **options):
+    done = machine.run(*arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def init(machine, *flags, **options):
+    """A hook run after this starts no watcher."""
+    machine.write(machine.home / ".config/mini-trellis/config.yaml", NO_WATCHER)
+    return succeed(machine, "init", "-u", "ada", *flags, **options)
+
+
+def snapshot(folder, without=()):
+    """Every file's bytes, link's target and folder."""
+    paths = [path for path in folder.rglob("*") if path.relative_to(folder).parts[0] not in (".git", *without)]
+    return {
+        path.relative_to(folder).as_posix(): os.readlink(path)
+        if path.is_symlink()
+        else path.is_dir() or path.read_bytes()
+        for path in paths
+    }
+
+
+def read(machine, path):
+    return (machine.project / path).read_text(encoding="utf-8")
+
+
+def settings(machine, path):
+    return json.loads(read(machine, path))
+
+
+def platforms(machine):
+    return [row["id"] for row in json.loads(succeed(machine, "platforms", "--json").stdout)["platforms"]]
