@@ -21,13 +21,14 @@ _HOST_TAGS = frozenset(
 )
 # People use these words as tags too, so they count only around whole lines of a prompt.
 _PLAIN_TAGS = frozenset({"ready", "current-state", "workflow", "guidelines", "instructions"})
+_NO_TAGS: frozenset[str] = frozenset()
 _LONGEST_TAG = 200
 _RULES_HEADING, _RULES_END = "# AGENTS.md instructions", "</INSTRUCTIONS>"
 
 
 def spoken(role: str, text: str, time: float | None) -> list[Turn]:
     """The turn for one message, or none if nothing of it was really said."""
-    text = clean(text) if role == USER else _without_blocks(text, frozenset()).strip()
+    text = clean(text) if role == USER else _without_blocks(text, _NO_TAGS).strip()
     return [Turn(role, text, time)] if text else []
 
 
@@ -69,7 +70,7 @@ def inside(text: str, tag: str) -> str:
 
 
 def _without_blocks(text: str, plain_tags: frozenset[str], more_tags: tuple[str, ...] = ()) -> str:
-    if "</" not in text:
+    if "<" not in text:  # one character is far quicker to look for than two
         return text
     for tag in _closed_tags(text):
         if (tag in _HOST_TAGS or tag in more_tags or tag in plain_tags) and f"</{tag}>" in text:

@@ -56,6 +56,10 @@ class Tools:
         calls.append(call_id)
         del calls[:-_OPEN_CALLS]
 
+    def forget(self, call_id: object) -> None:
+        if self.ran(call_id):
+            self.state["shell_calls"].remove(call_id)
+
     def ran(self, call_id: object) -> bool:
         return call_id in self.state.get("shell_calls", ())
 
@@ -84,12 +88,13 @@ def command(script: str | list[str], time: float | None, failed_with: str = "", 
     script = (script_of(script) if isinstance(script, list) else script).strip()
     if "*** Begin Patch" in script and "apply_patch" in script.partition("*** Begin Patch")[0]:
         return patched(script, time)
-    if runs_us(script):
+    if names_us(script) and runs_us(script):
         return [Turn(role, script, time, OWN_CALL)]
     if "\n" in script or len(script) > _COMMAND_WIDTH:
         lines = [line for part in with_heredocs(_without_keys(script)) for line in _shortened(*part)]
         script = _ends(lines, *_COMMAND_LINES, _COMMAND_WIDTH)
-    return [Turn(role, script, time, COMMAND), *failure(failed_with, time)] if script else []
+    turns = [Turn(role, script, time, COMMAND)] if script else []
+    return turns + failure(failed_with, time) if failed_with else turns
 
 
 def failure(output: str, time: float | None) -> list[Turn]:

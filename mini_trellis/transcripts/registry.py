@@ -64,11 +64,11 @@ def _pi_moved_roots(environment: Environment) -> list[str]:
     """A folder that a variable or pi's settings name, where all projects' sessions lie side by side."""
     default = _pi_roots(environment)[0]
     folder = environment.variables.get("PI_CODING_AGENT_SESSION_DIR")
-    folder = environment.expand(folder or pi_session_folder(os.path.dirname(default)) or "")
+    folder = environment.expand(folder or _pi_session_folder(os.path.dirname(default)) or "")
     return [folder] if os.path.isabs(folder) and folder != default else []
 
 
-def pi_session_folder(settings_folder: str) -> str | None:
+def _pi_session_folder(settings_folder: str) -> str | None:
     path = os.path.join(settings_folder, "settings.json")
     if not os.path.isfile(path):
         return None
@@ -137,6 +137,7 @@ _CORE_AGENTS = (
         "pi",
         Store("pi", _pi_roots, ("*/*.jsonl",), resumable=True, grouped=True),
         Store("pi", _pi_moved_roots, ("**/*.jsonl",), resumable=True),
+        Store("pi", patterns=("**/*.jsonl",), resumable=True, in_project=".pi/sessions"),  # the usual `sessionDir`
         variables=("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"),
         resume=("pi", "--session", "{path}"),
         recorded=True,

@@ -35,14 +35,12 @@ def names_us(text: str) -> bool:
 
 def script_of(argv: list[str]) -> str:
     """The command line in an argument list, without the `bash -lc` around it."""
-    if len(argv) > 2 and _program(argv[0]) in SHELLS and argv[-2].lower() in _SCRIPT_FLAGS:
+    if len(argv) > 2 and (argv[-2] == "-lc" or (_program(argv[0]) in SHELLS and argv[-2].lower() in _SCRIPT_FLAGS)):
         return argv[-1]
     return " ".join(f"'{word}'" if " " in word else word for word in argv)
 
 
 def runs_us(script: str) -> bool:
-    if not names_us(script):
-        return False
     code = "\n".join(line for line, _ in with_heredocs(script))
     return any(_starts_us(words) for words in _commands(code))
 

@@ -28,7 +28,7 @@ _BUFFER_BYTES = 256 << 10
 
 # What code written for one shape of record raises on another.
 SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
-_SPEAKERS = ("user", "human", "assistant", "model")
+_SPEAKERS = ("user", "human", "assistant", "agent", "model")
 
 
 class UnreadableError(Exception):
@@ -91,7 +91,7 @@ class Source:
             self._seen += 1
             try:
                 for item in handle(record):
-                    yield _checked(item)
+                    yield item if type(item) is Turn and type(item.text) is str else _checked(item)
             except SHAPE_ERRORS:
                 self.report("skipped a record of an unexpected shape")
 
@@ -175,12 +175,10 @@ def _open(path: str) -> BufferedIOBase:
     return BufferedReader(FileIO(path), _BUFFER_BYTES)
 
 
-def _checked(item: Item) -> Item:
+def _checked(item: Item) -> Session:
     """Keep values of the wrong type, copied from a record, away from the index."""
     if isinstance(item, Turn):
-        if not isinstance(item.text, str):
-            raise TypeError("text")
-        return item
+        raise TypeError("text")
     if not item.id or not isinstance(item.id, str):
         raise TypeError("id")
     for field in ("cwd", "place", "title", "parent_id", "forked_from"):

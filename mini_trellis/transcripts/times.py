@@ -15,7 +15,7 @@ def seconds(value: object) -> float | None:
     """Seconds since the epoch, from ISO 8601 (UTC unless it says otherwise) or a count of s, ms, µs or ns."""
     if isinstance(value, str):
         try:
-            if value.replace(".", "", 1).isdigit():
+            if value[4:5] != "-":
                 return seconds(float(value))
             moment = datetime.fromisoformat(value)
         except ValueError:

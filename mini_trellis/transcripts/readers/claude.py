@@ -21,7 +21,7 @@ _BOOKKEEPING = (
     *("last-prompt", "mode", "permission-mode", "cost-state", "tools-used", "agent-name", "atis-latch", "progress"),
     "file-history-snapshot",
 )
-_BOOKKEEPING_STARTS = tuple(f'{{"type":{space}"{name}"'.encode() for name in _BOOKKEEPING for space in ("", " "))
+_BOOKKEEPING_STARTS = tuple(f'{{"type":"{name}"'.encode() for name in _BOOKKEEPING)
 _SILENT_BLOCKS = ("thinking", "redacted_thinking", "image", "document", "server_tool_use", "tool_result", "text")
 _NOT_TYPED = (
     *("<command-name>", "<local-command-stdout>", "<bash-stdout>", "<bash-stderr>", "<task-notification>"),
@@ -29,7 +29,7 @@ _NOT_TYPED = (
 )
 _HOUSEKEEPING_AGENTS = ("agent-acompact-", "agent-aprompt_suggestion-")
 _TITLES = {"ai-title": (1, "aiTitle"), "custom-title": (2, "customTitle")}
-_HEAD = 700
+_WORTH_SKIPPING = 600  # bytes
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -40,22 +40,19 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _is_noise(line: bytes) -> bool:
-    """A name between bare quotes and before a colon can only be a key, so quoted JSON in a message never matches."""
-    if line.startswith(b'{"type"') and line.startswith(_BOOKKEEPING_STARTS):
-        return True
-    head = line[:_HEAD]
-    start = head.find(b'"tool_use_id":')
+    """Know a line by how Claude Code lays it out; any other layout is simply parsed. Quotes inside a string are
+    escaped, so a message that quotes these bytes does not match them."""
+    if line.startswith(b'{"type"'):
+        return line.startswith(_BOOKKEEPING_STARTS)
+    if len(line) < _WORTH_SKIPPING:
+        return False
+    start = line.find(b'"role":"user","content":[{"tool_use_id":', 0, 400)
     if start < 0:
-        return b'"attachment":' in head and b'"message":' not in head and b"queued_command" not in line
-    if b'"input":' in head or b'"text":' in head:
+        return line.find(b',"attachment":{"type":', 0, 160) > 0 and b'"queued_command"' not in line[:200]
+    end = line.find(b'}]},"uuid":', start)
+    if end < 0 or b'"is_error":true' in line[start : start + 150] + line[end - 60 : end]:
         return False
-    end = line.find(b'"toolUseResult":', start)  # the output again; the message is over by then
-    message = line[:end]
-    _, flagged, rest = message.rpartition(b'"is_error":')
-    if flagged and not rest[:8].lstrip().startswith(b"false"):
-        return False
-    # Any other block, be it a prompt or another result, follows a closing brace and a comma.
-    return b'},{"' not in message and (b'"type":"' in head or b'}, {"' not in message)
+    return line.find(b"},{", start, end) < 0  # a second block may be a prompt
 
 
 class _Transcript:
@@ -109,7 +106,8 @@ class _Transcript:
         if turns:
             if state.pop("boundary", False) and turns[0].kind != MARKER:
                 turns.insert(0, Turn(USER, "", time, MARKER))
-            if session == self.id and not self.is_subagent and (origin := self.copied_from(record)):
+            may_be_copy = "forkedFrom" in record or "past_copies" not in state
+            if may_be_copy and session == self.id and not self.is_subagent and (origin := self.copied_from(record)):
                 if state.get("forked_from") != origin:
                     state["forked_from"] = origin
                     yield Session(session, forked_from=origin)
@@ -129,8 +127,6 @@ class _Transcript:
         """The session that a fork took this record from. Some forks say so only on replies, so a prompt looks ahead."""
         if "forkedFrom" in record:
             return (record["forkedFrom"] or {}).get("sessionId")
-        if self.state.get("past_copies"):
-            return None
         later = self.source.ahead(lambda line: b'"assistant"' not in line)
         reply = record if record["type"] == "assistant" else next((r for r in later if _is_reply(r)), {})
         origin = reply.get("requestSessionId", self.id)

@@ -8,7 +8,6 @@ from mini_trellis.transcripts.cleaning import inside, prompt, spoken, texts
 from mini_trellis.transcripts.evidence import command
 from mini_trellis.transcripts.model import ASSISTANT, MARKER, USER, Session, Turn
 from mini_trellis.transcripts.readers.codex_tools import CALLS, OUTPUTS, WORK_ITEMS, Work
-from mini_trellis.transcripts.shell import names_us
 from mini_trellis.transcripts.source import Source, UnreadableError
 from mini_trellis.transcripts.times import seconds
 
@@ -20,16 +19,35 @@ if TYPE_CHECKING:
     from mini_trellis.transcripts.source import Item, Json
 
 _SPEAKER = {"user_message": USER, "UserMessage": USER, "agent_message": ASSISTANT, "AgentMessage": ASSISTANT}
-_BOOKKEEPING = (
-    *("turn_context", "world_state", "token_usage_record", "token_count", "task_started", "task_complete"),
-    *("reasoning", "Reasoning", "agent_reasoning", "additional_tools", "thread_settings_applied", "item_started"),
-    *("exec_command_end", "patch_apply_end", "mcp_tool_call_end", "ghost_snapshot", "turn_aborted"),
+_IDLE_RECORDS = ("turn_context", "world_state", "token_usage_record")
+_IDLE_EVENTS = (
+    *(
+        "token_count",
+        "task_started",
+        "task_complete",
+        "agent_reasoning",
+        "agent_reasoning_raw_content",
+        "item_started",
+        "turn_aborted",
+    ),
+    *("exec_command_end", "patch_apply_end", "mcp_tool_call_end", "thread_settings_applied"),
 )
-_NOISE = frozenset(name.encode() for name in _BOOKKEEPING)
-_CALLS, _OUTPUTS = (frozenset(name.encode() for name in names) for names in (CALLS, OUTPUTS))
-_ENVELOPES = (b"event_msg", b"response_item")
+_IDLE_ITEMS = ("reasoning", "additional_tools", "ghost_snapshot", "agent_message")
 _REQUEST_HEADINGS = ("## My request for Codex:", "## My request:")
 _MAX_ANCESTORS = 50
+
+
+def _starts(envelope: str, kinds: tuple[str, ...]) -> tuple[bytes, ...]:
+    return tuple(f'"type":"{envelope}","payload":{{"type":"{kind}"'.encode() for kind in kinds)
+
+
+_SCRIPT_START, _OUTPUT_STARTS = _starts("response_item", ("custom_tool_call",)), _starts("response_item", OUTPUTS)
+_NOISE_STARTS = (
+    *_starts("event_msg", _IDLE_EVENTS),
+    *_starts("response_item", _IDLE_ITEMS),
+    *(f'"type":"{kind}","payload":'.encode() for kind in _IDLE_RECORDS),
+)
+_REPEATED_STARTS = (*_starts("response_item", ("custom_tool_call_output", "message")), *_NOISE_STARTS)
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -68,22 +86,14 @@ class _Rollout:
         self.without_events: set[str] = set()
 
     def is_noise(self, line: bytes) -> bool:
-        """Go by the leading `type` keys. If the envelope's is not the first of them, the line is parsed."""
-        kinds = line[:320].split(b'"type":', 3)
-        if len(kinds) < 2:
-            return False
-        kind = _value(kinds[1])
-        if kind in _ENVELOPES and len(kinds) > 2:
-            kind = _value(kinds[2])
-            if kind == b"item_completed" and len(kinds) > 3:
-                kind = _value(kinds[3])
-        elif b'"payload":' in kinds[0]:
-            return False
-        if kind in _NOISE:
+        """Know a line by how Codex starts it. One that is laid out in any other way is simply parsed."""
+        at = line.find(b'"type":', 0, 100)
+        has_items = self.state.get("has_items")
+        if line.startswith(_REPEATED_STARTS if has_items else _NOISE_STARTS, at):
             return True
-        if self.state.get("paginated"):
-            return kind in _OUTPUTS or (kind in _CALLS and not names_us(line.decode("latin-1")))
-        return kind in _OUTPUTS and b"exited with code 0\\n" in line[:420]
+        if has_items and line.startswith(_SCRIPT_START, at):
+            return b'"name":"exec"' in line[:320] and b"trellis" not in line
+        return line.startswith(_OUTPUT_STARTS, at) and b"exited with code 0\\n" in line[:420].partition(b"Output:")[0]
 
     def handle(self, record: Json) -> Iterator[Item]:
         state = self.state
@@ -97,6 +107,9 @@ class _Rollout:
             yield from self.start({})
         if record.get("ordinal", state["first_ordinal"]) < state["first_ordinal"]:
             return
+        if not state["cwd"] and payload.get("role") == USER:  # the first versions named it only to the model
+            state["cwd"] = inside(inside("".join(texts(payload["content"])), "environment_context"), "cwd")
+            yield Session(state["id"], cwd=state["cwd"])
         time = seconds(record.get("timestamp"))
         if kind == "event_msg":
             turns = self.event(payload.get("item") if payload["type"] == "item_completed" else payload, time)
@@ -105,12 +118,10 @@ class _Rollout:
         elif kind == "response_item" or payload is record:
             turns = [] if (record.get("metadata") or {}).get("compaction_output") else self.item(payload, time)
         else:
-            if kind not in _BOOKKEEPING:
+            if kind not in _IDLE_RECORDS:
                 self.source.unknown(record)
             return
-        for turn in turns:
-            turn.time = turn.time or state["created"]
-            yield turn
+        yield from turns
 
     def start(self, meta: Json) -> Iterator[Item]:
         """Only the first header counts: a later one was copied from a parent."""
@@ -121,13 +132,12 @@ class _Rollout:
         self.state.update(
             id=thread,
             cwd=cwd,
-            created=seconds(meta.get("timestamp")),
             paginated=meta.get("history_mode") == "paginated",
             first_ordinal=first_ordinal if isinstance(first_ordinal, int) else 0,
         )
         parent = meta.get("parent_thread_id") or _dig(meta, "source", "subagent", "thread_spawn", "parent_thread_id")
         origin = None if parent else meta.get("forked_from_id")
-        yield Session(thread, cwd=cwd, created=self.state["created"], parent_id=parent, forked_from=origin)
+        yield Session(thread, cwd=cwd, created=seconds(meta.get("timestamp")), parent_id=parent, forked_from=origin)
         if meta.get("history_base") and not parent:
             yield from self.history(meta["history_base"])
 
@@ -165,11 +175,12 @@ class _Rollout:
         role = _SPEAKER.get(kind)
         if role is None:
             if kind in WORK_ITEMS:
-                return self.work.completed(event, time) if self.state["paginated"] else []
-            if kind not in _BOOKKEEPING:
+                return self.work.completed(event, time)
+            if kind not in _IDLE_EVENTS and kind not in ("Reasoning", "Plan"):
                 self.source.unknown(event)
             return []
         self.state[f"{role}_events"] = True
+        self.state["has_items"] = self.state["paginated"]  # from here on, the model's copies add nothing
         turns = _said(role, texts(event["message"] if "message" in event else event["content"]), time)
         return [] if self.state.pop("awaited", None) == role else turns
 
@@ -178,10 +189,11 @@ class _Rollout:
         if kind in CALLS:
             return self.work.call(item, time)
         if kind in OUTPUTS:
-            return [] if self.state["paginated"] else self.work.output(item, time)
+            return self.work.output(item, time)
         if kind == "message":
-            return [] if self.state["paginated"] or item["role"] not in (USER, ASSISTANT) else self.message(item, time)
-        if kind not in _BOOKKEEPING and kind != "agent_message" and "record_type" not in item:
+            said = item["role"] in (USER, ASSISTANT) and not self.state.get("has_items")
+            return self.message(item, time) if said else []
+        if kind not in _IDLE_ITEMS and "record_type" not in item:
             self.source.unknown(item)
         return []
 
@@ -189,7 +201,7 @@ class _Rollout:
         """The model's copy of a message, which stands in where a file has no events."""
         role, blocks = item["role"], texts(item["content"])
         if role == USER:
-            if blocks and blocks[0].startswith("<user_shell_command>"):
+            if blocks and blocks[0].startswith("<user_shell_command>") and not self.state["paginated"]:
                 return command(inside(blocks[0], "command"), time, role=USER)
             blocks = [text for text in blocks if not _is_wrapped(text)]
         if self.state.get(f"{role}_events") or not (turns := _said(role, blocks, time)) or self.event_follows(role):
@@ -206,6 +218,9 @@ class _Rollout:
                 return True
             if kind == "message" and record["payload"].get("role") == (ASSISTANT if role == USER else USER):
                 break
+        else:
+            if role == USER and self.state["paginated"]:
+                return True  # it is about to be written
         self.without_events.add(role)
         return False
 
@@ -229,10 +244,6 @@ def _is_wrapped(text: str) -> bool:
     text = text.strip()
     tag = text[1:60].partition(">")[0].partition(" ")[0]
     return text.startswith("<") and (tag in ("image", "/image") or text.endswith(f"</{tag}>"))
-
-
-def _value(after_key: bytes) -> bytes:
-    return after_key.partition(b'"')[2].partition(b'"')[0]
 
 
 def _dig(value: Any, *keys: str) -> Any:

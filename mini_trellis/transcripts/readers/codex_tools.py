@@ -5,7 +5,7 @@ from __future__ import annotations
 from mini_trellis.transcripts.cleaning import texts
 from mini_trellis.transcripts.decoding import loads
 from mini_trellis.transcripts.evidence import Tools, command, exit_code, failure, patched, tool_call
-from mini_trellis.transcripts.model import ASSISTANT, COMMAND, EDIT, OWN_CALL, USER, Turn
+from mini_trellis.transcripts.model import ASSISTANT, COMMAND, EDIT, ERROR, OWN_CALL, USER, Turn
 from mini_trellis.transcripts.shell import names_us
 
 TYPE_CHECKING = False
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 OUTPUTS = ("function_call_output", "custom_tool_call_output")
 WORK_ITEMS = ("CommandExecution", "FileChange", "McpToolCall")
+_OPEN_CALLS = 64
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -29,17 +30,16 @@ class Work:
             name = f"{item['namespace']}.{name}"
         if name == "exec" and isinstance(arguments, str):
             turns = _script_calls(arguments, time)
-        else:
-            turns = tool_call(name, arguments or item.get("action"), time)
-        own = [turn for turn in turns if turn.kind == OWN_CALL]
-        if self.state["paginated"]:
-            # An item is written when the work is over, but a call to us must be known while it is being answered.
-            if own:
-                self.state["asked"] = len(own)
-            return own
+            if self.state["paginated"]:
+                # Its items say more, but only when it is over. A call to us must be known while it is being answered.
+                turns = [turn for turn in turns if turn.kind == OWN_CALL]
+                self.state["asked"] = len(turns) or self.state.get("asked")
+            return turns
+        turns = self.tools.call(name, arguments or item.get("action"), time, item.get("call_id"))
         if turns:
-            self.state["running"] = not own and turns[0].kind == COMMAND
-        if (turns or name == "write_stdin") and self.state.get("running"):  # a slow command ends in a later poll
+            self.state["announced"] = [*self.state.get("announced", ())[-_OPEN_CALLS:], item.get("call_id")]
+            self.state["running"] = turns[0].kind == COMMAND and not self.state["paginated"]
+        elif name == "write_stdin" and self.state.get("running"):  # a slow command ends in a later poll
             self.tools.expect(item.get("call_id"))
         return turns
 
@@ -55,20 +55,26 @@ class Work:
         return failure(output, time) if failed else []
 
     def completed(self, item: Json, time: float | None) -> list[Turn]:
-        if item["type"] == "FileChange":
-            changes = item["changes"] if item.get("status", "completed") == "completed" else {}
-            paths = (path for old, change in changes.items() for path in (old, change.get("move_path")))
-            return [Turn(ASSISTANT, path, time, EDIT) for path in paths if path]
-        if item["type"] == "McpToolCall":
-            turns = tool_call(f"{item.get('server')}.{item.get('tool')}", item.get("arguments"), time)
-        else:
-            failed = item.get("exit_code") or item.get("status") == "failed"
-            output = (item.get("aggregated_output") or item.get("stderr") or "") if failed else ""
-            turns = command(item["command"], time, output, USER if item.get("source") == "user_shell" else ASSISTANT)
+        turns = _item_turns(item, time)
+        if item.get("id", "") in self.state.get("announced", ()):
+            self.tools.forget(item["id"])  # the output that follows says the same
+            return [turn for turn in turns if turn.kind == ERROR]
         if turns and turns[0].kind == OWN_CALL and self.state.get("asked"):
             self.state["asked"] -= 1
             return []
         return turns
+
+
+def _item_turns(item: Json, time: float | None) -> list[Turn]:
+    if item["type"] == "FileChange":
+        changes = item["changes"] if item.get("status", "completed") == "completed" else {}
+        paths = (path for old, change in changes.items() for path in (old, change.get("move_path")))
+        return [Turn(ASSISTANT, path, time, EDIT) for path in paths if path]
+    if item["type"] == "McpToolCall":
+        return tool_call(f"{item.get('server')}.{item.get('tool')}", item.get("arguments"), time)
+    failed = item.get("exit_code") or item.get("status") == "failed"
+    output = (item.get("aggregated_output") or item.get("stderr") or "") if failed else ""
+    return command(item["command"], time, output, USER if item.get("source") == "user_shell" else ASSISTANT)
 
 
 def _script_calls(script: str, time: float | None) -> list[Turn]:

@@ -34,8 +34,8 @@ def read(source: Source) -> Iterator[Item]:
         yield from source.convert([{**document, "messages": None}, *document["messages"]], log.apply)
     else:
         raise UnreadableError("unknown format")
-    yield from source.convert(log.messages.values(), lambda turns: turns)
     source.settle()
+    yield from source.convert((turn for turns in log.messages.values() for turn in turns), lambda turn: [turn])
 
 
 class _Log:
@@ -96,13 +96,12 @@ class _Log:
             message.get("type"),
             seconds(message.get("timestamp")),
         )
-        turns: list[Turn] = []
-        self.messages[key] = turns
+        self.messages.setdefault(key, [])
         if kind == USER:
-            turns += _prompt(message, time)
+            self.messages[key] = _prompt(message, time)
         elif kind in _REPLIES:
             self.replies.add(key)
-            turns += _reply(message.get("content"), time)
+            turns = self.messages[key] = _reply(message.get("content"), time)
             for call in message.get("toolCalls") or ():
                 turns += tool_call(call["name"], call.get("args"), time, _failure(call))
         elif kind not in _NOTICES:

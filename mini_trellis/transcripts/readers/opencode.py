@@ -122,7 +122,7 @@ def _batch(source: Source, database: Database, messages: str, parts: str, ids: l
     query = f"SELECT id, {kind}, time_created, CAST(data AS BLOB) FROM {messages} WHERE id IN ({slots})"
     rows = {row[0]: row for row in database.rows(query, *ids)}
     for key, role, time, data in (rows[key] for key in ids if key in rows):
-        if message := _parsed(source, data):
+        if (message := _parsed(source, data)) is not None:
             inline = message.get("content") if is_new else None
             yield {"role": role, **message}, blocks.get(key) or inline or [], time
 
