@@ -5,6 +5,8 @@ An upgraded database has both, with the old rows copied under the same ids. No o
 
 from __future__ import annotations
 
+from zlib import crc32
+
 from mini_trellis.transcripts.database import Database
 from mini_trellis.transcripts.decoding import loads
 from mini_trellis.transcripts.model import Session
@@ -34,7 +36,7 @@ def sessions(source: Source) -> Iterator[tuple[Session, object]]:
     if not rows:
         source.nothing_to_read()
     for key, row in rows.items():
-        yield _session(row), str([*row.values(), *(stamp.get(key) for stamp in stamps)])
+        yield _session(row), crc32(repr([*row.values(), *(stamp.get(key) for stamp in stamps)]).encode())
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -80,21 +82,25 @@ def _session(row: Json) -> Session:
 def _stamps(database: Database, table: str, state: Json) -> Json:
     """For each session, a value that changes with its rows in `table`, found without a scan of the table.
 
-    An index shows rows that come and go. Rows also change in place while a reply streams. To see that, we look at
-    each session's last row, and at all rows of the sessions written to lately, whose sums `state` then remembers.
+    `state` remembers each session's count of rows, its last row and a sum of their times. The sessions written to
+    lately, whose rows change in place while a reply streams, are measured again. The rest are counted again, from an
+    index, only if the table's own count shows that rows came or went elsewhere.
     """
     columns = database.columns(table)
     if not columns:
         return {}
     rows = f"{table} t" if "session_id" in columns else f"{table} t JOIN message m ON m.id = t.message_id"
     changed = "t.time_updated" if "time_updated" in columns else "length(t.data)"
-    sums = state.setdefault(table, {})
     lately = f"SELECT session_id FROM {rows} WHERE t.rowid > (SELECT max(rowid) FROM {table}) - {_LIVE_ROWS}"
-    query = f"SELECT session_id, total({changed}) FROM {rows} WHERE session_id IN ({lately}) GROUP BY session_id"
-    sums.update((str(key), total) for key, total in database.rows(query))
-    counts = f"SELECT session_id AS key, count(*) AS size, max(t.rowid) AS last FROM {rows} GROUP BY session_id"
-    found = database.rows(f"SELECT key, size, last, {changed} FROM ({counts}) CROSS JOIN {table} t ON t.rowid = last")
-    return {key: (size, last, time, sums.get(key)) for key, size, last, time in found}
+    measure = f"SELECT session_id, count(*), max(t.rowid), total({changed}) FROM {rows} WHERE session_id IN ({lately})"
+    known = state.get(table, {}) | {row[0]: row[1:] for row in database.rows(f"{measure} GROUP BY session_id")}
+    if sum(size for size, _, _ in known.values()) != database.rows(f"SELECT count(*) FROM {table}")[0][0]:
+        counts = database.rows(f"SELECT session_id, count(*), max(t.rowid) FROM {rows} GROUP BY session_id")
+        known = {key: (size, last, known[key][2] if key in known else None) for key, size, last in counts}
+    state[table] = known
+    lasts = ",".join(str(last) for _, last, _ in known.values())
+    times = dict(database.rows(f"SELECT t.rowid, {changed} FROM {table} t WHERE t.rowid IN ({lasts})"))
+    return {key: (*measures, times.get(measures[1])) for key, measures in known.items()}
 
 
 def _messages(source: Source, database: Database, generations: tuple[tuple[str, str], ...]) -> Iterator[Message]:
