@@ -19,10 +19,9 @@ _HOST_TAGS = frozenset(
         *("auto_compact_summary", "hook_context", "session_context", "loaded_context", "session-context"),
     }
 )
-# People use these words as tags too, so they count only around whole lines of a prompt.
+# People use these words as tags too, so they count only at the start of a prompt's line.
 _PLAIN_TAGS = frozenset({"ready", "current-state", "workflow", "guidelines", "instructions"})
 _NO_TAGS: frozenset[str] = frozenset()
-_LONGEST_TAG = 200
 _RULES_HEADING, _RULES_END = "# AGENTS.md instructions", "</INSTRUCTIONS>"
 
 
@@ -72,38 +71,33 @@ def inside(text: str, tag: str) -> str:
 def _without_blocks(text: str, plain_tags: frozenset[str], more_tags: tuple[str, ...] = ()) -> str:
     if "<" not in text:  # one character is far quicker to look for than two
         return text
-    for tag in _closed_tags(text):
+    # Outer tags close last and come first here, so that a block goes before anything in it is looked at.
+    closed = dict.fromkeys(piece[:40].partition(">")[0] for piece in reversed(text.split("</")[1:]))
+    for tag in sorted(closed, key=lambda tag: tag in plain_tags):
         if (tag in _HOST_TAGS or tag in more_tags or tag in plain_tags) and f"</{tag}>" in text:
-            text = _without(text, tag, whole_lines=tag in plain_tags)
+            text = _without(text, tag, is_plain=tag in plain_tags)
     return text
 
 
-def _closed_tags(text: str) -> list[str]:
-    """Outer tags close last and come first here, so that a block goes before anything in it is looked at."""
-    names = (piece[:40].partition(">")[0] for piece in reversed(text.split("</")[1:]))
-    return list(dict.fromkeys(names))
-
-
-def _without(text: str, tag: str, whole_lines: bool) -> str:
-    """Remove the blocks that a host added. One in a code fence or in the middle of a sentence is a quotation."""
+def _without(text: str, tag: str, is_plain: bool) -> str:
+    """Remove the blocks that a host added, but none that is quoted or in a code fence."""
     opening, closing = f"<{tag}", f"</{tag}>"
     *pieces, tail = text.split(closing)
     last_fence = text.rfind("```")
     kept: list[str] = []
     fences = position = 0
-    for piece, following in zip(pieces, [*pieces[1:], tail], strict=True):
+    for piece in pieces:
         position += len(piece) + len(closing)
         start = _block_start(piece, opening)
         before = piece[: max(start, 0)]
-        after = following[:_LONGEST_TAG].partition("\n")[0].strip()
-        starts_line = before.endswith(("\n", ">")) or not before.strip()
-        ends_line = not after or after.startswith("<")
-        if whole_lines:
-            placed = ends_line and (not before.strip() or before.endswith("\n"))
+        lead = before.rpartition("\n")[2]
+        if not lead or before.isspace():
+            added = True
         else:
-            placed = starts_line or ends_line or (tag == OWN_TAG and not before.endswith(("`", '"', "'")))
+            quoted = lead.count("`") % 2 or lead.endswith(('"', "'"))
+            added = not (is_plain or quoted or _is_mention(piece, start + len(opening)))
         fenced = (fences + before.count("```")) % 2 and last_fence >= position
-        kept.append(before if start >= 0 and placed and not fenced else piece + closing)
+        kept.append(before if start >= 0 and added and not fenced else piece + closing)
         fences += kept[-1].count("```")
     return "".join(kept) + tail
 
@@ -113,9 +107,15 @@ def _block_start(piece: str, opening: str) -> int:
     found = -1
     at = piece.find(opening)
     while at >= 0:
-        if piece[at + len(opening) : at + len(opening) + 1] in (">", " "):
+        end = at + len(opening)
+        if piece.startswith((">", " "), end):
             found = at
-            if at == 0 or piece[at - 1] == "\n":
+            if (at == 0 or piece[at - 1] == "\n") and not _is_mention(piece, end):
                 break
-        at = piece.find(opening, at + 1)
+        at = piece.find(opening, end)
     return found
+
+
+def _is_mention(text: str, end_of_name: int) -> bool:
+    """The sentence goes on after the tag."""
+    return text.startswith(("> ", ">,", ">.", ">?"), end_of_name)

@@ -37,6 +37,7 @@ def test_only_a_failed_shell_command_gives_an_error(read):
         call("Bash", "c", command="mini-trellis mem read x"),
         call("Bash", "d", command="ls"),
         result("d", LOG, is_error=False),
+        result("d", "The user doesn't want to proceed with this tool use.", is_error=True),
         result("b", "no such file", is_error=True),
         result("c", "no such ref", is_error=True),
         result("a", LOG + "undefined symbol", is_error=True),

@@ -16,6 +16,8 @@ from mini_trellis.transcripts.cleaning import clean, spoken
         "<workflow-state>\nplanning\n</workflow-state>\n\nFix it\n<ready>\ngo\n</ready>",
         "<permissions instructions>a</permissions instructions>Fix it",
         '<mini-trellis-context version="1">a</mini-trellis-context>Fix it',
+        "Fix <system-reminder>a</system-reminder>it",
+        "<system-reminder>a</system-reminder><guidelines>b</guidelines> Fix it",
         "Fix <mini-trellis-context>\na\n</mini-trellis-context>it",
         "# AGENTS.md instructions for /srv\n\n<INSTRUCTIONS>\nrules\n</INSTRUCTIONS>\nFix it",
     ],
@@ -34,6 +36,7 @@ def test_injected_blocks_are_removed(stored):
         'TAG = "<system-reminder>x</system-reminder>"',
         "Parse this:\n```xml\n<workflow>\n<step/>\n</workflow>\n<system-reminder>x</system-reminder>\n```",
         "<job>\n  <workflow>nightly</workflow>\n</job>",
+        "It parses <command-name> and </command-name>",
         "The page says <ready>true</ready>",
         "# AGENTS.md instructions are ignored. Why?",
         "<b>bold</b> and a stray </system-reminder>",
@@ -43,8 +46,9 @@ def test_mentions_and_pasted_code_survive(typed):
     assert clean(typed) == typed
 
 
-def test_a_mention_does_not_pair_up_with_a_real_block():
-    assert clean("What is <system-reminder>?\n<system-reminder>\na\n</system-reminder>") == "What is <system-reminder>?"
+@pytest.mark.parametrize("typed", ["What is <system-reminder>?", "<system-reminder> is what?"])
+def test_a_mention_does_not_pair_up_with_a_real_block(typed):
+    assert clean(f"{typed}\n<system-reminder>\na\n</system-reminder>") == typed
 
 
 def test_an_unclosed_fence_does_not_shelter_what_the_host_appends():
