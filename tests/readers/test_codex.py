@@ -134,6 +134,14 @@ def test_a_fork_takes_only_what_its_parent_had_said_by_then(read):
     assert [(turn.text, turn.inherited) for turn in found.turns["t"]] == [("a", True), ("b", False)]
 
 
+def test_a_reverted_threads_new_file_is_the_whole_thread_without_what_was_undone(read):
+    read(*({**each, "ordinal": n} for n, each in enumerate([header(), typed("a"), typed("undone")])))
+    found = read(header(history_base={"thread_id": "t", "end_ordinal_exclusive": 2}), typed("b"), name="t_2.jsonl")
+    old, new = found.turns["t"][:2], found.turns["t"][2:]
+    assert [turn.text for turn in old] == ["a", "undone"]
+    assert [(turn.text, turn.inherited) for turn in new] == [("a", False), ("b", False)]
+
+
 @pytest.mark.parametrize("parent", ["gone", "t"])
 def test_a_fork_whose_parent_is_missing_keeps_its_own_turns(read, parent):
     found = read(header(history_base={"thread_id": parent, "end_ordinal_exclusive": 2}), typed("b"))
