@@ -5,8 +5,9 @@ from pathlib import Path
 
 from mini_trellis.cli.call import Call
 from mini_trellis.errors import MiniTrellisError, UsageError
-from mini_trellis.indexers.project import find_root
 from mini_trellis.indexers.yaml_text import decode
+from mini_trellis.recall.corpus import Corpus
+from mini_trellis.workspace.files import project_path
 from mini_trellis.workspace.repository import Repository
 
 MAX_CONTENT_BYTES = 1_000_000
@@ -37,7 +38,8 @@ def remember(
 
     if not title.strip():
         raise UsageError("--title is empty. Say in one line what the work was.")
-    start, repository = _project(call, cwd)
+    corpus = _project(call, cwd)
+    repository = Repository(Path(corpus.root), call.environment)
     settings = JournalSettings.load(repository.root)
     entry = Entry(
         title=title,
@@ -45,7 +47,7 @@ def remember(
         idempotency_key=checked_key(idempotency_key),
         package=settings.package(package),
         commits=commit_subjects(repository, commit, subjects),
-        topics=topic_texts(repository.root, start, topics),
+        topics=topic_texts(repository.root, Path(corpus.cwd), topics),
         branch=branch or repository.ask("branch", "--show-current").strip(),
         content=_content(call, content_file, stdin),
         changes=changes,
@@ -62,12 +64,38 @@ def remember(
     return call.note(f"Session {result['session']} {state} at {result['path']}:{result['line']}{committed}.")
 
 
-def _project(call: Call, cwd: str | None) -> tuple[Path, Repository]:
-    """The folder that relative paths start from, and the project around it."""
+def supersede(call: Call, old: str, new: str, cwd: str | None, as_json: bool) -> None:
+    from mini_trellis.workspace.supersede import supersede
+
+    corpus = _project(call, cwd)
+    old, new = (project_path(Path(corpus.root), Path(corpus.cwd), path) for path in (old, new))
+    result = supersede(corpus, old, new)
+    if as_json:
+        return call.print_json(result)
+    instead = f", no longer by {result['previous']}" if "previous" in result else ""
+    onward = f" That one is superseded too: recall leads with {result['current']}." if result["current"] != new else ""
+    return call.print(f"{old} is {'now' if result['changed'] else 'already'} superseded by {new}{instead}.{onward}")
+
+
+def check(call: Call, cwd: str | None, as_json: bool) -> int:
+    from mini_trellis.workspace.check import check
+
+    report = check(_project(call, cwd))
+    if as_json:
+        call.print_json(report)
+    else:
+        for finding in report["findings"]:
+            call.print("{path}:{line}: {level}: {message} {fix} [{code}]".format_map(finding).replace("\n", " "))
+        faults = sum(finding["level"] == "fault" for finding in report["findings"])
+        call.print(f"Notes: {report['notes']}. Faults: {faults}. Advice: {len(report['findings']) - faults}.")
+    return int(not report["ok"])
+
+
+def _project(call: Call, cwd: str | None) -> Corpus:
     start = Path(call.cwd, call.environment.expand(cwd or "."))
     if not start.is_dir():
         raise UsageError(f"--cwd names no folder: {start}")
-    return start, Repository(Path(find_root(str(start), call.environment.home)), call.environment)
+    return Corpus(str(start), call.environment)
 
 
 def _content(call: Call, file: str | None, stdin: bool) -> str:

@@ -1,0 +1,95 @@
+"""Record that one note replaces another, by adding lines to the old note's front matter."""
+
+import json
+import re
+from pathlib import Path
+from typing import NotRequired, TypedDict
+
+from mini_trellis.errors import MiniTrellisError
+from mini_trellis.indexers.marks import Head, read_head
+from mini_trellis.indexers.note_paths import is_markdown
+from mini_trellis.indexers.view import Catalogue
+from mini_trellis.recall.corpus import Corpus
+from mini_trellis.recall.lineage import LONGEST_CHAIN, Lineages
+from mini_trellis.workspace.files import read_exactly, replace_text
+from mini_trellis.workspace.jsonc import newline_of
+
+_OPENING = re.compile(r"\ufeff?\s*---[ \t]*\r?\n")
+_NO_FIELDS = re.compile(r"(?:[ \t]*\r?\n)*---[ \t]*\r?(?:\n|\Z)")
+_SUCCESSOR_FIELD = re.compile(r"^[\"']?superseded[ _-]?by[\"']?[ \t]*:.*\n(?:(?:[ \t]+[^\s#]|- ).*\n)*", re.I | re.M)
+
+
+class Superseded(TypedDict):
+    path: str
+    successor: str
+    current: str
+    changed: bool
+    previous: NotRequired[str]
+
+
+def supersede(corpus: Corpus, old: str, new: str) -> Superseded:
+    """Both are root-relative. The new text is read back as recall would read it, before it is saved."""
+    catalogue = corpus.run(lambda: corpus.notes().catalogue)
+    for path in (old, new):
+        if not is_markdown(path) or not catalogue.get("notes").get(path, (None, ""))[1]:
+            raise MiniTrellisError(
+                f"{path} is not a note that recall searches. "
+                "Move it to docs/ or .trellis/, or name it under recall.include in .trellis/config.yaml."
+            )
+    if old == new:
+        raise MiniTrellisError(f"{old} cannot supersede itself.")
+    file = Path(corpus.root, old)
+    text = read_exactly(file)
+    before = _head_of(text)
+    previous = before.successor and (Lineages(catalogue).resolve(old, before.successor)[0] or before.successor)
+    marked = text if previous == new else _marked(text, before, new)
+    after = _head_of(marked)
+    supposed = Catalogue(catalogue.snapshot)
+    marks = catalogue.get("marks") | {old: (after.superseded, after.successor, after.replaces)}
+    supposed.edited = catalogue.edited | {"marks": marks}
+    lineages = Lineages(supposed)
+    named = after.successor and lineages.resolve(old, after.successor)[0]
+    if named != new or (after.problem and not before.problem) or text.lstrip("\ufeff \r\n").startswith("+++"):
+        raise MiniTrellisError(
+            f"The front matter of {old} cannot be added to safely. Put `supersedes: {old}` in that of {new} instead."
+        )
+    current = _end_of_chain(lineages, old, new)
+    if marked != text:
+        replace_text(file, marked)
+    result = Superseded(path=old, successor=new, current=current, changed=marked != text)
+    if previous and previous != new:
+        result["previous"] = previous
+    return result
+
+
+def _head_of(text: str) -> Head:
+    return read_head(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+
+
+def _end_of_chain(lineages: Lineages, old: str, new: str) -> str:
+    lineage = lineages.describe(old)
+    match lineage.get("lineageFault"):
+        case None:
+            return lineage["supersededBy"]
+        case "cycle":
+            raise MiniTrellisError(f"That would leave a cycle: the successors of {new} never reach a current note.")
+        case "bounded":
+            raise MiniTrellisError(f"That would make a chain of over {LONGEST_CHAIN} notes. Name the current one.")
+        case _:
+            raise MiniTrellisError(f"{new} leads to no current note itself. See `mini-trellis mem check`.")
+
+
+def _marked(text: str, head: Head, new: str) -> str:
+    newline = newline_of(text)
+    target = new if re.fullmatch(r"[\w./][\w./-]*", new) else json.dumps(new, ensure_ascii=False)
+    status = "" if "status" in head.fields else f"status: superseded{newline}"
+    lines = f"{status}superseded_by: {target}{newline}"
+    opening = _OPENING.match(text)
+    if not opening or not (head.front_matter_chars or _NO_FIELDS.match(text, opening.end())):
+        start = int(text.startswith("\ufeff"))
+        return f"{text[:start]}---{newline}{lines}---{newline}{text[start:]}"
+    start = opening.end()
+    closing = re.compile(r"^(?:---|\.\.\.)[ \t]*\r?$", re.MULTILINE).search(text, start)
+    fields = [*_SUCCESSOR_FIELD.finditer(text, start, closing.start() if closing else start)]
+    low, high = fields[-1].span() if fields else (start, start)
+    return text[:low] + lines + text[high:]
