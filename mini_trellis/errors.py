@@ -7,3 +7,7 @@ class MiniTrellisError(Exception):
 
 class UsageError(MiniTrellisError):
     """The request itself is wrong. The command exits 2."""
+
+
+class BacklogError(MiniTrellisError):
+    """There is more to index than this `Memory` was told to take on."""

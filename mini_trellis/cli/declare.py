@@ -16,7 +16,7 @@ class Option:
     With `many` it may be repeated and arrives as a list; a positional then takes all remaining words.
     """
 
-    __slots__ = ("flags", "help", "type", "default", "name", "many", "required", "metavar")
+    __slots__ = ("flags", "help", "type", "default", "name", "many", "required", "metavar", "listed")
 
     def __init__(
         self,
@@ -38,6 +38,13 @@ class Option:
         self.many = many
         self.required = required
         self.metavar = metavar
+        self.listed = True
+
+    def unlisted(self) -> Option:
+        """The same flag, accepted but left out of help, for a command that it does not affect."""
+        option = Option(" ".join(self.flags), self.help, self.type, self.default, name=self.name)
+        option.listed = False
+        return option
 
     @property
     def positional(self) -> bool:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 def parse(arguments: list[str]) -> tuple[Command, dict[str, object]] | None:
     """The command and its values, or None for anything that Typer should explain."""
+    if arguments[:1] == ["mem"] and (len(arguments) == 1 or (arguments[1][:2] == "--" and arguments[1] != "--help")):
+        arguments = ["mem", "list", *arguments[1:]]
     for command in commands():
         name = command.name.split()
         if arguments[: len(name)] == name:

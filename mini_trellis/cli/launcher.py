@@ -19,10 +19,29 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> int:
+    try:
+        cwd = os.getcwd()
+    except FileNotFoundError:  # a removed worktree still has its history
+        cwd = os.environ.get("PWD", os.sep)
+    if arguments[:2] in (["mem", "recall"], ["mem", "read"]):
+        from mini_trellis.cli.watcher.client import ask
+
+        if answer := ask(arguments, cwd):
+            sys.stderr.write(answer[2])
+            sys.stdout.write(answer[1])
+            return answer[0]
+    return _run_here(arguments, cwd)
+
+
+def _run_here(arguments: list[str], cwd: str) -> int:
+    import gc
+
+    gc.freeze()
+    gc.set_threshold(200_000)  # collecting during imports and indexing finds next to nothing
     from mini_trellis.cli.call import Call
     from mini_trellis.cli.dispatch import execute, parse
 
-    call = Call(os.getcwd(), os.environ, sys.stdout.write, sys.stderr.write, sys.stdout.isatty(), sys.stderr.isatty())
+    call = Call(cwd, os.environ, sys.stdout.write, sys.stderr.write, sys.stdout.isatty(), sys.stderr.isatty())
     if parsed := parse(arguments):
         return execute(*parsed, call)
     from mini_trellis.cli.app import run_with_typer

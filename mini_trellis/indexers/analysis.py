@@ -28,6 +28,7 @@ WORDS = (
     .filter(Filter.lowercase())
     .build()
 )
+CASED_WORDS = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(LONGEST_WORD + 1)).build()
 GRAMS = TextAnalyzerBuilder(Tokenizer.ngram(1, 2)).build()
 STEMS = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.stemmer("english")).build()
 

@@ -10,27 +10,27 @@ import os
 import stat
 import time
 
+from mini_trellis.environment import Environment
 from mini_trellis.indexers.stamps import digest, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from mini_trellis.environment import Environment
-
 FORMAT = "index-1"  # changes with the schema, the analysis, a reader's output or the redaction rules
 
 _ABANDONED_SECONDS = 60
 
 
-def private_temp(environment: Environment) -> str | None:
+def private_temp(environment: Environment, create: bool = True) -> str | None:
     """A folder under the temp folder that only this user can enter, or None if there cannot be one."""
     variables = environment.variables
     base = variables.get("TMPDIR") or variables.get("TEMP") or "/tmp"
     user = os.getuid() if hasattr(os, "getuid") else 0
     folder = os.path.join(base, f"mini-trellis-{user}")
     try:
-        os.makedirs(folder, 0o700, exist_ok=True)
+        if create:
+            os.makedirs(folder, 0o700, exist_ok=True)
         status = os.lstat(folder)
     except OSError:
         return None
@@ -38,8 +38,8 @@ def private_temp(environment: Environment) -> str | None:
     return folder if stat.S_ISDIR(status.st_mode) and status.st_uid == user and not shared else None
 
 
-def sandbox_cache(environment: Environment) -> str | None:
-    temp = private_temp(environment)
+def sandbox_cache(environment: Environment, create: bool = True) -> str | None:
+    temp = private_temp(environment, create)
     return temp and os.path.join(temp, digest(environment.cache, 8))
 
 
@@ -141,6 +141,18 @@ class IndexFolder:
         for name in names_in(parent):
             if name.startswith(f"{self._family}-") and name != own:
                 remove(os.path.join(parent, name))
+
+
+def erase_indexes(environment: Environment, families: tuple[str, ...]) -> None:
+    """Remove these indexes wherever they are, and any of another format. A sandbox may have had its own `TMPDIR`."""
+    plain = Environment({**environment.variables, "TMPDIR": "/tmp"}, environment.system)
+    for top in filter(None, {environment.cache, *(sandbox_cache(each, create=False) for each in (environment, plain))}):
+        for name in names_in(top):
+            if name.startswith("index-") and name != FORMAT:
+                remove(os.path.join(top, name))
+        for name in names_in(os.path.join(top, FORMAT)):
+            if name.startswith(tuple(f"{family}-" for family in families)):
+                remove(os.path.join(top, FORMAT, name))
 
 
 def sweep(folder: str) -> None:

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from mini_trellis.indexers.stamps import digest
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 TARGET_CHARS = 1500
 
 NOTE_KINDS = ("spec", "research", "journal", "task", "docs")
@@ -46,7 +50,7 @@ class NotePassage:
         """What the passage is filed under, as searchable text."""
         return "\n".join((*self.headings, self.path.removeprefix(".trellis/")))
 
-    def stored(self) -> tuple[object, ...]:
+    def stored(self) -> tuple[Any, ...]:
         place = (self.path, self.line, self.offset, self.headings, self.section)
         return self.text, self.kind, self.time, *place, self.plain
 
@@ -84,7 +88,7 @@ class TurnPassage:
     def fingerprint(self) -> str:
         return digest(self.text.strip(), 6)
 
-    def stored(self) -> tuple[object, ...]:
+    def stored(self) -> tuple[Any, ...]:
         place = (self.role, self.turn, self.step, self.offset, self.inherited, self.origin)
         return self.text, self.kind, self.time, *place, self.plain
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def find_root(start: str, home: str) -> str:
-    """The nearest folder with `.trellis/` or `.git`. Never the home folder from below: that is a dotfiles repository."""
+    """The nearest folder with `.trellis/` or `.git`. Never the home folder: that would be a dotfiles repository."""
     start = os.path.realpath(start)
     return (os.path.isdir(start) and _walk_up(start, os.path.realpath(home), trellis_counts=True)) or start
 
@@ -25,7 +25,7 @@ def is_within(path: str, folder: str) -> bool:
 
 def checkouts(root: str, environment: Environment) -> list[str]:
     """The project's folder in every worktree of its repository, removed ones included if we ever saw them."""
-    top = _walk_up(root, os.path.realpath(environment.home), trellis_counts=False)
+    top = git_top(root, environment.home)
     common = top and git_folder(top)
     if not top or not common:
         return [root]
@@ -37,6 +37,16 @@ def checkouts(root: str, environment: Environment) -> list[str]:
     # A removed worktree's folder may since have become another project.
     ours = [tree for tree in sorted(trees - {top}) if not os.path.isdir(tree) or git_folder(tree) == common]
     return [root, *(tree + root[len(top) :] for tree in ours)]
+
+
+def git_top(root: str, home: str) -> str | None:
+    return _walk_up(root, os.path.realpath(home), trellis_counts=False)
+
+
+def git_index(root: str, home: str) -> str:
+    """The file that Git rewrites on an add, a checkout or a merge."""
+    entry = os.path.join(git_top(root, home) or root, ".git")
+    return os.path.join(_follow(entry) or entry, "index")
 
 
 def git_folder(top: str) -> str | None:

@@ -14,6 +14,7 @@ from mini_trellis.indexers.printable import printable
 
 REDACTED = "[REDACTED]"
 
+_TERMINAL_ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))"
 _BODY = r"[A-Za-z0-9_-]"
 # Tell-tale substring -> pattern. The secret is the group if there is one, else the whole match.
 _TOKENS = {
@@ -64,7 +65,7 @@ _PATH = r"(?:~|\.{1,2})?/[\w.@/-]*$|[A-Za-z]:\\|https?://"
 
 def clean(text: str) -> str:
     """Text as it may be stored and shown. Newlines are kept, so line numbers hold."""
-    text = printable(text)
+    text = printable(re.sub(_TERMINAL_ESCAPE, "", text) if "\x1b" in text else text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", text)
     spans = sorted(_secrets(text))
@@ -95,7 +96,9 @@ def _secrets(text: str) -> Iterator[tuple[int, int]]:
         for name in re.finditer(rf"{_NAMES[tell]}(?=({_ASSIGNED}))", lowered):
             yield from _assigned_secret(text, name.start(), name.end(), name[1])
     if narrow is not text and ("密" in text or "令" in text):
-        chinese = r"(?:密码|密碼|口令|密钥|令牌)[ ]?(?:[:：=]|是|为)[:： ]{0,2}[`\"'“]?((?=[!-~]{0,80}\d)[!#-&(-_a-~]{6,})"
+        chinese = (
+            r"(?:密码|密碼|口令|密钥|令牌)[ ]?(?:[:：=]|是|为)[:： ]{0,2}[`\"'“]?((?=[!-~]{0,80}\d)[!#-&(-_a-~]{6,})"
+        )
         yield from (match.span(1) for match in re.finditer(chinese, text))
 
 

@@ -55,6 +55,10 @@ def at_turns(turns: Iterable[int]) -> Query:
     return Query.const_score_query(any_of([Query.term_query(SCHEMA, "turn", turn, "basic") for turn in turns]), 0.0)
 
 
+def from_turn(turn: int) -> Query:
+    return Query.range_query(SCHEMA, "turn", FieldType.Integer, turn, 2**62, use_inverted_index=True)
+
+
 def between(start: float, end: float) -> Query:
     return Query.const_score_query(Query.range_query(SCHEMA, "time", FieldType.Integer, int(start), int(end)), 0.0)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from mini_trellis.errors import BacklogError
 from mini_trellis.indexers import schema
 from mini_trellis.indexers.folders import IndexFolder, is_intact, sweep
 from mini_trellis.indexers.stamps import stamp
@@ -25,7 +26,10 @@ if TYPE_CHECKING:
 
         job_bytes: int  # roughly how much there is to read
         worth_commit: bool
-        signature: object  # equal for equal changes, so that an overlay can be used again
+
+        @property
+        def signature(self) -> object:
+            """Equal for equal changes, so that an overlay can be used again."""
 
         def apply(self, sink: Sink) -> None: ...
 
@@ -34,8 +38,12 @@ if TYPE_CHECKING:
 # What to do about changes.
 AUTO = "auto"  # commit them when they pile up
 COMMIT = "commit"  # commit them, waiting for another writer
-OVERLAY = "overlay"  # never write: someone else will
+OVERLAY = "overlay"  # search them in memory
+# The watcher's two threads must stay responsive, so both refuse a backlog.
+SMALL = "small"  # commit them
+NEVER = "never"  # search them in memory
 
+_BACKLOG_BYTES = 20_000_000
 _OVERLAY_BYTES_PER_SECOND = 50_000_000
 _LONGEST_WAIT_SECONDS = 30.0
 
@@ -58,7 +66,9 @@ class Store:
         self.pending = changes is not None
         if changes is None:
             return View(catalogue)
-        if mode == COMMIT or (mode == AUTO and changes.worth_commit):
+        if mode in (SMALL, NEVER) and changes.job_bytes > _BACKLOG_BYTES:
+            raise BacklogError(f"{changes.job_bytes:,} bytes wait to be indexed")
+        if mode in (COMMIT, SMALL) or (mode == AUTO and changes.worth_commit):
             # Waiting is worth as long as doing the work again in memory would take.
             patience = changes.job_bytes / _OVERLAY_BYTES_PER_SECOND + (_LONGEST_WAIT_SECONDS if mode == COMMIT else 0)
             if writer := self._writer(changes.job_bytes, min(patience, _LONGEST_WAIT_SECONDS)):

@@ -64,3 +64,133 @@ class ReadResult(TypedDict):
     reads: list[Read]
     warnings: list[Notice]
     truncated: bool
+
+
+class SessionInfo(TypedDict):
+    platform: str
+    id: str
+    filePath: str
+    title: NotRequired[str]
+    cwd: NotRequired[str]
+    created: NotRequired[str]
+    updated: NotRequired[str]
+    parent_id: NotRequired[str]
+    status: NotRequired[str]
+
+
+class Snippet(TypedDict):
+    role: str
+    snippet: str
+
+
+class SessionMatch(TypedDict):
+    session: SessionInfo
+    score: float
+    hit_count: int
+    user_count: int
+    asst_count: int
+    total_turns: int
+    descendants_merged: int
+    excerpts: list[Snippet]
+
+
+class ContextTurn(TypedDict):
+    idx: int
+    role: str
+    text: str
+    is_hit: bool
+
+
+class Context(TypedDict):
+    session: SessionInfo
+    query: NotRequired[str]
+    total_turns: int
+    total_hit_turns: int
+    merged_children: int
+    anchor: Literal["query", "before-compaction", "opening"]
+    turns: list[ContextTurn]
+
+
+class ExtractedTurn(TypedDict):
+    role: str
+    text: str
+    kind: NotRequired[str]
+
+
+class Window(TypedDict):
+    label: str
+    startTurn: int
+    endTurn: int
+
+
+class Group(TypedDict):
+    label: str | None
+    turns: list[ExtractedTurn]
+
+
+class Extract(TypedDict):
+    session: SessionInfo
+    phase: str
+    windows: list[Window]
+    total_turns: int
+    groups: list[Group]
+    turns: list[ExtractedTurn]
+
+
+class ProjectInfo(TypedDict):
+    cwd: str
+    last_active: str
+    sessions: int
+    by_platform: dict[str, int]
+
+
+class Resume(TypedDict):
+    command: list[str]
+    cwd: str | None
+
+
+class Skipped(TypedDict):
+    code: str
+    path: str
+    reason: str
+
+
+class SourceStatus(TypedDict):
+    platform: str
+    root: str
+    read: int
+    skipped: int
+    pending: int
+
+
+class IndexStatus(TypedDict):
+    folder: str | None
+    bytes: int
+
+
+class KeptStatus(TypedDict):
+    folder: str
+    bytes: int
+    live: int
+    expired: int
+    hidden: list[str]
+
+
+class Status(TypedDict):
+    project: str
+    sources: list[SourceStatus]
+    skipped: list[Skipped]
+    index: IndexStatus
+    kept: KeptStatus
+
+
+class Forgetting(TypedDict):
+    sessions: list[str]
+    only_copies: list[str]
+    project: NotRequired[str]
+
+
+class NoteInfo(Lineage):
+    path: str
+    title: str
+    kind: str

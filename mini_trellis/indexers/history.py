@@ -1,0 +1,94 @@
+"""The index of every agent's history: one per user, reconciled only for the shelves that a call is about."""
+
+from __future__ import annotations
+
+import os
+
+from mini_trellis.indexers.history_changes import HistoryChanges, Shelf
+from mini_trellis.indexers.policy import Policy
+from mini_trellis.indexers.scope import ENCODED, EXCLUDED, UNPLACED, locations
+from mini_trellis.indexers.settings import Settings, load_settings
+from mini_trellis.indexers.store import AUTO, Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from mini_trellis.environment import Environment
+    from mini_trellis.indexers.scope import Scope
+    from mini_trellis.indexers.view import Catalogue, View
+
+    Progress = Callable[[int, int], object]  # bytes done, bytes in all
+
+HISTORY_FAMILY = "history"
+
+
+class History:
+    """The shelves in scope as they are now. `troubles` are `(code, path, reason)` for what has no catalogue entry."""
+
+    def __init__(self, view: View, changes: HistoryChanges) -> None:
+        self.view = view
+        self.locations = changes.present
+        self._absent = changes.absent
+        self.troubles = changes.troubles
+        self.scope = changes.scope
+        self.shelves: dict[str, Shelf] = {}
+        self.watched: list[Shelf] = []  # also those whose folder is unknown: one of them may be this project's
+        known = view.catalogue.get("stores")
+        for location in changes.present:
+            for place in known.get(location.id, ()):
+                if (holds := self.scope.holds(place, location.store)) or place == UNPLACED:
+                    self.watched.append(shelf := Shelf(location, place))
+                    self.shelves |= {shelf.id: shelf} if holds else {}
+        self.is_everything = len(self.shelves) == sum(len(places) - (EXCLUDED in places) for places in known.values())
+
+    def folders_to_watch(self) -> dict[str, bool]:
+        """Each with whether to watch below it too. Absent ones are listed so that their arrival is noticed."""
+        watched = {location.root: False for location in self._absent if not location.store.in_project}
+        for location in self.locations:
+            folder = location.root if location.store.patterns else os.path.dirname(location.root)
+            watched[folder] = watched.get(folder) or any("/" in pattern for pattern in location.store.patterns)
+        return watched
+
+
+class HistoryIndex:
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+        self._version = ""
+        self.store = Store(environment, HISTORY_FAMILY, self._version)
+
+    def refresh(self, scope: Scope, mode: str = AUTO, progress: Progress | None = None) -> History:
+        settings, policy = self._follow_policy()
+        latest: list[HistoryChanges] = []
+
+        def compare(catalogue: Catalogue) -> HistoryChanges | None:
+            changes = HistoryChanges(self._environment, catalogue, scope, policy, settings.keep, progress)
+            stores = list(locations(self._environment, settings, scope.platform, scope.named))
+            changes.survey([each for each in stores if not each.store.in_project])
+            if scope.everywhere:  # a store that lies in its project is found through the other agents' sessions
+                projects = [*scope.named, *known_folders(catalogue)]
+                stores = list(locations(self._environment, settings, scope.platform, projects))
+            changes.survey([each for each in stores if each.store.in_project])
+            latest[:] = [changes]
+            return changes if changes.any else None
+
+        view = self.store.reconcile(compare, mode)
+        latest[0].note_seen()
+        return History(view, latest[0])
+
+    def discard(self) -> None:
+        self._follow_policy()
+        self.store.discard()
+
+    def _follow_policy(self) -> tuple[Settings, Policy]:
+        settings = load_settings(self._environment)
+        policy = Policy(self._environment, settings)
+        if policy.version != self._version:
+            self._version = policy.version
+            self.store = Store(self._environment, HISTORY_FAMILY, policy.version)
+        return settings, policy
+
+
+def known_folders(catalogue: Catalogue) -> list[str]:
+    places = {place for places in catalogue.get("stores").values() for place in places}
+    return sorted(place for place in places if os.path.isabs(place) and not place.startswith(ENCODED))

@@ -1,0 +1,265 @@
+"""Comparing the agents' stores with the catalogue, and applying the difference.
+
+Catalogue records:
+    stores           location -> its places
+    tree:LOCATION    see `tree.py`
+    databases        (location, path) -> stamp, the reader's state, session key -> (place, version), problem
+    SHELF            see `entries.py`
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import time
+
+from mini_trellis.indexers.entries import UNREAD_ENTRY, Reading
+from mini_trellis.indexers.schema import tag
+from mini_trellis.indexers.scope import EXCLUDED, UNPLACED, kept_folder
+from mini_trellis.indexers.seen import note_seen
+from mini_trellis.indexers.stamps import MISSING, UNREAD, settled, stamp
+from mini_trellis.indexers.tree import Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.environment import Environment
+    from mini_trellis.indexers.entries import Entry
+    from mini_trellis.indexers.history import Progress
+    from mini_trellis.indexers.ingest import Ingest
+    from mini_trellis.indexers.policy import Policy
+    from mini_trellis.indexers.scope import Location, Scope
+    from mini_trellis.indexers.sink import Sink
+    from mini_trellis.indexers.stamps import Stamp
+    from mini_trellis.indexers.view import Catalogue
+
+_DATABASE = "#"  # the place of a file that holds many sessions
+
+# Below all of these, reading the changes again on the next call is cheaper than a commit now.
+_PILE_BYTES = 300_000
+_PILE_FOLDERS = 30
+_QUIET_SECONDS = 120
+
+_BYTES_PER_PASSAGE = 3_000
+_CHECKPOINT_BYTES = 1_500_000_000
+
+
+class Shelf:
+    __slots__ = ("location", "place", "id")
+
+    def __init__(self, location: Location, place: str) -> None:
+        self.location = location
+        self.place = place
+        self.id = location.shelf(place)
+
+
+class HistoryChanges:
+    def __init__(
+        self,
+        environment: Environment,
+        catalogue: Catalogue,
+        scope: Scope,
+        policy: Policy,
+        keep: bool,
+        progress: Progress | None,
+    ) -> None:
+        self.scope = scope
+        self.present: list[Location] = []
+        self.absent: list[Location] = []
+        self.troubles: list[tuple[str, str, str]] = []
+        self.job_bytes = 0
+        self.worth_commit = False
+        self._environment = environment
+        self._catalogue = catalogue
+        self._policy = policy
+        self._keep = keep
+        self._progress = progress
+        self._ingests: dict[str, Ingest] = {}
+        self._trees: dict[str, Tree] = {}
+        self._checked: list[Shelf] = []
+        self._removed: list[str] = []
+        self._surveyed: object = None
+        self._stale: list[tuple[Shelf, str, Stamp, int]] = []
+
+    @property
+    def any(self) -> bool:
+        return bool(self._stale or self._catalogue.edited)
+
+    @property
+    def signature(self) -> object:
+        return [(shelf.id, source, taken) for shelf, source, taken, _ in self._stale], self._removed, self._surveyed
+
+    def survey(self, locations: list[Location]) -> None:
+        for location in locations:
+            if os.path.exists(location.root):
+                self.present.append(location)
+                self._survey(location)
+                continue
+            self.absent.append(location)
+            if self._catalogue.get("stores").get(location.id) and location.store.patterns and not location.expired:
+                self.troubles.append(("store-unreachable", location.root, "is unreachable"))
+        self.worth_commit |= self.job_bytes > _PILE_BYTES
+        self._surveyed = {key: dict(record) for key, record in self._catalogue.edited.items()}
+
+    def apply(self, sink: Sink) -> None:
+        for removed in self._removed:
+            sink.delete(removed)
+        done = saved = 0
+        for shelf, source, taken, size in self._stale:
+            entries = self._catalogue.edit(shelf.id)
+            entries[source] = self._ingest(shelf.location).read(shelf, source, taken, entries[source], sink)
+            done += size
+            if self._progress:
+                self._progress(done, self.job_bytes)
+            if done - saved > _CHECKPOINT_BYTES:
+                sink.checkpoint()
+                saved = done
+
+    def note_seen(self) -> None:
+        for shelf in self._checked:
+            if shelf.location.agent.retention and not shelf.location.expired:
+                note_seen(kept_folder(self._environment, shelf.location), shelf.place)
+
+    def _survey(self, location: Location) -> None:
+        store = location.store
+        if location.id not in self._catalogue.get("stores"):
+            self._catalogue.edit("stores")[location.id] = ()
+            self.worth_commit = True
+            self._settle_kept(location, None)
+
+        def wanted(place: str) -> bool:
+            return place == UNPLACED or self.scope.holds(place, store)
+
+        def place_of(path: str) -> str:
+            return _DATABASE if store.database else self._ingest(location).peek(path)
+
+        tree = self._trees[location.id] = Tree(location, self._catalogue, place_of)
+        if store.patterns:
+            tree.survey(lambda place: place == _DATABASE or wanted(place))
+        elif not self._knows_file(location):
+            tree.appeared[location.root] = place_of(location.root)
+        self.troubles += [("session-history-unreadable", folder, "cannot be listed") for folder in tree.unlistable]
+        self.worth_commit |= bool(tree.appeared or tree.vanished) or tree.relisted > _PILE_FOLDERS
+        if store.database:
+            self._survey_databases(location, tree)
+        else:
+            for path, place in tree.vanished:
+                self._remove(Shelf(location, place), path)
+            for path, place in tree.appeared.items():
+                self._shelve(Shelf(location, place), path)
+        places = [place for place in self._catalogue.get("stores")[location.id] if wanted(place)]
+        if not store.database:  # first, because a changed file may turn out to belong on another shelf
+            changed = {place: self._changed(Shelf(location, place)) for place in places}
+            for place, sources in changed.items():
+                for source, taken in sources:
+                    self._reconsider(Shelf(location, place), source, taken)
+        else:
+            for shelf in (Shelf(location, place) for place in places if self.scope.holds(place, store)):
+                for source, entry in self._catalogue.get(shelf.id).items():
+                    if entry[0] == UNREAD or _companion_changed(entry):
+                        self._queue(shelf, source, _database_stamp(source.partition("\0")[0]), entry)
+
+    def _knows_file(self, location: Location) -> bool:
+        if location.store.database:
+            return (location.id, location.root) in self._catalogue.get("databases")
+        places = self._catalogue.get("stores")[location.id]
+        return EXCLUDED in places or any(self._catalogue.get(location.shelf(place)) for place in places)
+
+    def _changed(self, shelf: Shelf) -> list[tuple[str, Stamp]]:
+        self._checked.append(shelf)
+        return [
+            (path, taken)
+            for path, entry in self._catalogue.get(shelf.id).items()
+            if (taken := stamp(path)) != entry[0] or (entry[1] and _companion_changed(entry))
+        ]
+
+    def _reconsider(self, shelf: Shelf, path: str, taken: Stamp) -> None:
+        location, entry = shelf.location, self._catalogue.get(shelf.id)[path]
+        if taken == MISSING:
+            self._trees[location.id].assign(path, None)
+            self._remove(shelf, path)
+            return
+        just_placed = path in self._trees[location.id].appeared and shelf.place != UNPLACED
+        place = shelf.place if just_placed else self._ingest(location).peek(path)
+        if place != shelf.place:
+            self._trees[location.id].assign(path, place)
+            self._remove(shelf, path)
+            shelf, entry = Shelf(location, place), UNREAD_ENTRY
+            self._shelve(shelf, path)
+        if place == UNPLACED or self.scope.holds(place, location.store):
+            self._queue(shelf, path, taken, entry)
+
+    def _queue(self, shelf: Shelf, source: str, taken: Stamp, entry: Entry) -> None:
+        store = shelf.location.store
+        if store.database:
+            size = (Reading(entry[3]).passages + 20) * _BYTES_PER_PASSAGE
+        else:
+            size = taken[1] - entry[0][1] if store.resumable and taken[1] > entry[0][1] else taken[1]
+        self._stale.append((shelf, source, taken, size))
+        self.job_bytes += size
+        self.worth_commit |= not entry[3] or time.time() - taken[0] / 1e9 > _QUIET_SECONDS
+
+    def _shelve(self, shelf: Shelf, source: str) -> None:
+        """Put a source on its shelf, to be read by the first call that has the shelf in scope."""
+        places = self._catalogue.get("stores")[shelf.location.id]
+        if shelf.place not in places:
+            self._catalogue.edit("stores")[shelf.location.id] = (*places, shelf.place)
+        if shelf.place != EXCLUDED:
+            entries = self._catalogue.edit(shelf.id)
+            entries[source] = (UNREAD, *entries.get(source, UNREAD_ENTRY)[1:])
+
+    def _remove(self, shelf: Shelf, source: str) -> None:
+        if source in self._catalogue.get(shelf.id):
+            del self._catalogue.edit(shelf.id)[source]
+            self._removed.append(tag(shelf.id, source))
+            self.worth_commit = True
+        self._settle_kept(shelf.location, source)
+
+    def _settle_kept(self, location: Location, path: str | None) -> None:
+        """Decide what becomes of our copy of a missing transcript or, with a new index, of any that are missing."""
+        if location.agent.retention and not location.expired:
+            from mini_trellis.indexers.kept import KeptCopies
+
+            KeptCopies(self._environment, location).settle(path)
+
+    def _survey_databases(self, location: Location, tree: Tree) -> None:
+        known = self._catalogue.get("databases")
+        for path in sorted({path for owner, path in known if owner == location.id} | tree.appeared.keys()):
+            taken = _database_stamp(path)
+            before, state, encoded, problem = known.get((location.id, path), (UNREAD, b"", marshal.dumps({}), ""))
+            if taken != before:
+                old = marshal.loads(encoded)
+                new, state, problem = self._ingest(location).list_sessions(path, state) if taken else ({}, b"", "")
+                if problem and not new:  # perhaps only busy: keep what we have, and look again next time
+                    new, taken = old, UNREAD if old else taken
+                for key, (place, _) in old.items():
+                    if key not in new or new[key][0] != place:
+                        self._remove(Shelf(location, place), f"{path}\0{key}")
+                for key, listed in new.items():
+                    if old.get(key) != listed:
+                        self._shelve(Shelf(location, listed[0]), f"{path}\0{key}")
+                self._catalogue.edit("databases")[location.id, path] = (
+                    settled(taken),
+                    state,
+                    marshal.dumps(new),
+                    problem,
+                )
+                self.worth_commit |= bool(taken) and time.time() - taken[0] / 1e9 > _QUIET_SECONDS and not problem
+            if problem:
+                self.troubles.append((f"{location.agent.name}-db-unreadable", path, problem))
+
+    def _ingest(self, location: Location) -> Ingest:
+        if location.id not in self._ingests:
+            from mini_trellis.indexers.ingest import Ingest
+
+            self._ingests[location.id] = Ingest(self._environment, location, self._policy, self._keep)
+        return self._ingests[location.id]
+
+
+def _companion_changed(entry: Entry) -> bool:
+    return any(stamp(path) != taken for path, taken in entry[1])
+
+
+def _database_stamp(path: str) -> Stamp:
+    """Recent rows are only in the write-ahead log. An empty log, which a reader may leave, is no change."""
+    main, log = stamp(path), stamp(f"{path}-wal")
+    return (max(main[0], log[0]), main[1] + log[1], main[2]) if main and log and log[1] else main

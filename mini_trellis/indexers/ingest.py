@@ -1,0 +1,180 @@
+"""Reading one store's transcripts into the index: where to resume, what to leave out, and what to keep."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import zlib
+from itertools import islice
+
+from mini_trellis.indexers.entries import ASKING, GAPS, UNREADABLE, Reading
+from mini_trellis.indexers.numbering import Numbering
+from mini_trellis.indexers.printable import printable
+from mini_trellis.indexers.redact import clean
+from mini_trellis.indexers.schema import tag
+from mini_trellis.indexers.scope import ENCODED, EXCLUDED, UNPLACED
+from mini_trellis.indexers.stamps import settled, stamp
+from mini_trellis.transcripts.model import OWN_CALL, Session
+from mini_trellis.transcripts.source import Source, UnreadableError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mini_trellis.environment import Environment
+    from mini_trellis.indexers.entries import Entry
+    from mini_trellis.indexers.history_changes import Shelf
+    from mini_trellis.indexers.kept import KeptCopies
+    from mini_trellis.indexers.policy import Policy
+    from mini_trellis.indexers.scope import Location
+    from mini_trellis.indexers.sink import Sink
+    from mini_trellis.indexers.stamps import Stamp
+    from mini_trellis.transcripts.model import Turn
+
+LONGEST_TURN_CHARS = 5_000_000
+
+_PEEKED_ITEMS = 50
+_CHECKED_BYTES = 16_384
+_MOST_PROBLEMS = 5
+_NO_TURNS = "yields no turns; its format may be newer than this reader"
+
+
+class Ingest:
+    def __init__(self, environment: Environment, location: Location, policy: Policy, keep: bool) -> None:
+        self._environment = environment
+        self._location = location
+        self._policy = policy
+        self._keep = keep and bool(location.agent.retention) and not location.expired
+        self._reader = location.store.load()
+        self._places: dict[str, str] = {}
+        self._copies: KeptCopies | None = None
+
+    def peek(self, path: str) -> str:
+        """The place of a file, from its first records."""
+        for item in islice(self._items(Source(path, self._location.root), Reading()), _PEEKED_ITEMS):
+            if isinstance(item, Session) and (place := self._place(item)) != UNPLACED:
+                return place
+        return UNPLACED
+
+    def list_sessions(self, path: str, state: bytes) -> tuple[dict[str, tuple[str, object]], bytes, str]:
+        """A database's sessions with their places and versions, the reader's state, and any problem."""
+        source = Source(path, self._location.root, state=marshal.loads(state) if state else None)
+        try:
+            listed = {each.id: (self._place(each), version) for each, version in self._reader.sessions(source)}
+        except Exception as error:  # one bad store never stops the rest
+            return {}, state, _describe(error)
+        return listed, marshal.dumps(source.state), "; ".join(source.problems[:_MOST_PROBLEMS])
+
+    def read(self, shelf: Shelf, name: str, taken: Stamp, entry: Entry, sink: Sink) -> Entry:
+        path, _, key = name.partition("\0")
+        store, reading = self._location.store, Reading(entry[3])
+        resumes = store.resumable and self._only_grew(path, taken, entry, reading)
+        copies = self._kept_copies() if self._keep and sink.durable else None
+        earlier = copies.earlier(path, reading.kept_bytes) if copies and resumes else b""
+        if not resumes or (copies and earlier is None and copies.is_writable()):
+            if entry[3]:
+                sink.delete(tag(shelf.id, name))
+            reading, resumes, earlier = Reading(), False, b""
+        source = Source(path, self._location.root, key, reading.offset, reading.state)
+        numbering = Numbering(reading, shelf, name, sink)
+        kept = [earlier or b""]
+        if copies:
+            from mini_trellis.transcripts.readers.kept import encode
+        for item in self._admitted(self._items(source, reading), reading, source):
+            numbering.add(item)
+            if copies and (isinstance(item, Session) or item.kind != OWN_CALL):
+                kept.append(encode(item))
+        # An excluded session's copy is only hidden, and a failed read must not replace a whole copy by a part.
+        if copies and earlier is not None and reading.sessions and not (reading.failed or reading.withheld):
+            reading.kept_bytes = copies.write(path, shelf.place, taken[0] / 1e9, kept)
+        reading.offset, reading.state = source.offset, source.state
+        reading.checksum = _checksum(path, source.offset) if store.resumable else 0
+        companions = {*source.companions, *(companion for companion, _ in entry[1] if resumes)}
+        stamps = tuple((companion, settled(stamp(companion))) for companion in sorted(companions))
+        flags = _conclude(reading, source, taken)
+        return taken if store.resumable or store.database else settled(taken), stamps, flags, reading.encode()
+
+    def _only_grew(self, path: str, taken: Stamp, entry: Entry, reading: Reading) -> bool:
+        if not reading.offset or taken[1] <= entry[0][1] or taken[1] < reading.offset or entry[2] & UNREADABLE:
+            return False
+        unchanged = all(stamp(companion) == known for companion, known in entry[1])
+        return unchanged and _checksum(path, reading.offset) == reading.checksum
+
+    def _items(self, source: Source, reading: Reading) -> Iterator[Session | Turn]:
+        try:
+            yield from self._reader.read(source)
+        except Exception as error:  # one bad file never stops the rest
+            source.report(_describe(error))
+            reading.failed = True
+
+    def _admitted(self, items: Iterator[Session | Turn], reading: Reading, source: Source) -> Iterator[Session | Turn]:
+        """What may be stored, redacted."""
+        agent, policy = self._location.agent.name, self._policy
+        for item in items:
+            if isinstance(item, Session):
+                item.id = printable(item.id)
+                if policy.excludes_session(agent, item) and item.id not in reading.withheld:
+                    reading.withheld.append(item.id)
+                    source.nothing_to_read()
+                reading.current = item.id
+                item.cwd, item.title = item.cwd and printable(item.cwd), item.title and clean(item.title)
+                if item.title and policy.forgets_title(item.title):
+                    item.title = None
+                if item.id not in reading.withheld:
+                    yield item
+            elif len(item.text) > LONGEST_TURN_CHARS:
+                source.report(f"has a turn over the limit of {LONGEST_TURN_CHARS:,} characters")
+            elif reading.current and reading.current not in reading.withheld:
+                item.text = clean(item.text)
+                if policy.forgets_turn(item.text, item.time):
+                    source.nothing_to_read()
+                else:
+                    yield item
+
+    def _place(self, session: Session) -> str:
+        if not session.cwd:
+            place = ENCODED + session.place if session.place else UNPLACED
+            return EXCLUDED if self._policy.excludes_encoded(session.place, self._location.store) else place
+        if session.cwd not in self._places:
+            local = self._location.localise(printable(session.cwd))
+            place = os.path.realpath(local) if os.path.isabs(local) else f"elsewhere:{local}"
+            self._places[session.cwd] = EXCLUDED if self._policy.excludes_place(place) else place
+        return self._places[session.cwd]
+
+    def _kept_copies(self) -> KeptCopies:
+        from mini_trellis.indexers.kept import KeptCopies
+
+        self._copies = self._copies or KeptCopies(self._environment, self._location)
+        return self._copies
+
+
+def _conclude(reading: Reading, source: Source, taken: Stamp) -> int:
+    """Sum up the problems, and give the entry's flags."""
+    reading.expects_turns &= source.expects_turns or bool(reading.passages)
+    problems = [problem for problem in reading.problems if problem != _NO_TURNS] + source.problems
+    has_lines = reading.offset or (taken[1] and not source.path.endswith(".jsonl") and not source.key)
+    if not reading.passages and not problems and reading.expects_turns and has_lines:
+        problems = [_NO_TURNS]
+    reading.problems = [clean(problem)[:200] for problem in dict.fromkeys(problems)][:_MOST_PROBLEMS]
+    for session in reading.sessions.values():
+        session.updated = session.updated or session.created or taken[0] / 1e9
+    asking = any(session.own_calls for session in reading.sessions.values())
+    lost = reading.failed or (reading.problems and not reading.passages)
+    return ASKING * asking + (UNREADABLE if lost else GAPS if reading.problems else 0)
+
+
+def _checksum(path: str, offset: int) -> int:
+    """Of both ends of what was read: a rewritten file must not pass for one that grew."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            start = zlib.crc32(file.read(min(offset, _CHECKED_BYTES)), os.fstat(file.fileno()).st_ino & 0xFFFFFFFF)
+            file.seek(max(0, offset - _CHECKED_BYTES))
+            return zlib.crc32(file.read(min(offset, _CHECKED_BYTES)), start)
+    except OSError:
+        return -1
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, UnreadableError):
+        return str(error)
+    return f"cannot be read: {error.strerror if isinstance(error, OSError) else type(error).__name__}"

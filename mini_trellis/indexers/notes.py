@@ -1,0 +1,90 @@
+"""The index of one project's notes, and the quick test for whether it is current.
+
+Catalogue records:
+    notes      path -> stamp, title
+    marks      path -> superseded, successor, replaces; for the few notes that have any
+    links      path -> the targets of its links
+    problems   path -> code, reason
+    watched    other files that decide what the sources are -> stamp
+    near, far  folder -> stamp, listing; `far` exists only in large repositories
+    survey     all else that the next survey starts from
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from mini_trellis.indexers.listing import list_folder
+from mini_trellis.indexers.note_paths import DOC_TREES
+from mini_trellis.indexers.project import git_index
+from mini_trellis.indexers.stamps import digest, stamp
+from mini_trellis.indexers.store import AUTO, COMMIT, Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.environment import Environment
+    from mini_trellis.indexers.store import Changes
+    from mini_trellis.indexers.view import Catalogue, View
+
+FAR_FOLDERS_SECONDS = 300
+_MOST_RELISTED = 40
+_MOST_WATCHED = 12  # each watch takes a thread and one of the user's few inotify instances
+
+
+class NotesIndex:
+    def __init__(self, root: str, environment: Environment) -> None:
+        self.root = root
+        self._environment = environment
+        self.store = Store(environment, notes_family(root), "0")
+
+    def refresh(self, mode: str = AUTO) -> View:
+        view = self.store.reconcile(lambda catalogue: self._compare(catalogue, mode), mode)
+        if view.catalogue.get("purge") and not self.store.pending:  # Tantivy keeps deleted text until a merge
+            self.store.discard()
+            return self.refresh(mode)
+        return view
+
+    def _compare(self, catalogue: Catalogue, mode: str) -> Changes | None:
+        if not os.path.isdir(self.root) and not catalogue.get("near"):
+            return None
+        differences = self._differences(catalogue, mode)
+        if not differences:
+            return None
+        from mini_trellis.indexers.note_changes import NoteChanges
+
+        return NoteChanges(self.root, self._environment, catalogue, differences)
+
+    def folders_to_watch(self, view: View) -> dict[str, bool]:
+        """Each with whether to watch below it too. Never the whole project, which may hold a `node_modules`."""
+        watched = {"": False}
+        for path in sorted(view.catalogue.get("notes"), key=len):
+            names = path.split("/")[:-1]
+            tops = [depth for depth, name in enumerate(names, 1) if name.lower() in (".trellis", *DOC_TREES)]
+            if tops or len(watched) < _MOST_WATCHED:
+                watched.setdefault("/".join(names[: tops[0]] if tops else names), bool(tops))
+        watched |= dict.fromkeys({".trellis", *DOC_TREES} & view.catalogue.get("near").keys(), True)
+        return {os.path.normpath(os.path.join(self.root, folder)): deep for folder, deep in watched.items()}
+
+    def _differences(self, catalogue: Catalogue, mode: str) -> list[object]:
+        near = catalogue.get("near")
+        if not near:
+            return [time.time()]
+        prefix = os.path.join(self.root, "")
+        found: list[object] = [
+            (path, now) for path, known in catalogue.get("notes").items() if (now := stamp(prefix + path)) != known[0]
+        ]
+        found += [(path, now) for path, known in catalogue.get("watched").items() if (now := stamp(path)) != known]
+        # A folder's time also moves when code is saved in it, which is no reason for a survey.
+        touched = [folder for folder, known in near.items() if stamp(prefix + folder) != known[0]]
+        relisted = [(folder, list_folder(prefix + folder)) for folder in touched]
+        found += [each for each in relisted if len(touched) > _MOST_RELISTED or each[1] != near[each[0]][1]]
+        if far := catalogue.get("far"):
+            overdue = mode == COMMIT or abs(time.time() - far["time"]) > FAR_FOLDERS_SECONDS
+            if overdue or stamp(git_index(self.root, self._environment.home)) != far["git"]:
+                found.append(time.time())
+        return found
+
+
+def notes_family(root: str) -> str:
+    return f"notes-{digest(root)}"

@@ -1,0 +1,38 @@
+"""Telling which conversation is asking, so that it is not offered as its own answer."""
+
+from __future__ import annotations
+
+from mini_trellis.indexers.stamps import stamp
+from mini_trellis.recall.sessions import callers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from mini_trellis.indexers.history import History
+    from mini_trellis.recall.sessions import Stored
+
+_LONGEST_CALL_SECONDS = 3600  # a call may wait that long for a person's approval
+
+
+def find_asker(history: History, query: str, variables: Mapping[str, str], now: float) -> Stored | None:
+    """The session whose tail holds this very call. A session id in the environment only settles a tie."""
+    wanted = _letters(query)
+    waiting = [
+        session
+        for session in (callers(history) if wanted else ())
+        if any(wanted in _letters(call) for call in session.record.own_calls) and _is_live(session, now)
+    ]
+    if len({session.id for session in waiting}) > 1:
+        waiting = [each for each in waiting if variables.get(each.agent.session_var or "") == each.id]
+    return waiting[0] if waiting else None
+
+
+def _is_live(session: Stored, now: float) -> bool:
+    written = (0,) if session.shelf.location.store.database else stamp(session.path) or (0,)
+    return now - max(written[0] / 1e9, session.record.updated or 0) < _LONGEST_CALL_SECONDS
+
+
+def _letters(text: str) -> str:
+    """Quoting differs between the command as written and the arguments as received."""
+    return "".join(filter(str.isalnum, text.lower()))

@@ -1,0 +1,53 @@
+"""A passage under consideration, and where the question's terms occur in it."""
+
+from __future__ import annotations
+
+from mini_trellis.indexers.analysis import unaccent
+from mini_trellis.indexers.passages import NotePassage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.indexers.passages import Passage
+    from mini_trellis.recall.query import Question
+    from mini_trellis.recall.terms import Phrase, Spot, Term
+
+
+class Candidate:
+    """`present` is how fully each term is there; `labelled` is the same for a note's headings and path."""
+
+    __slots__ = ("passage", "lowered", "spots", "present", "labelled", "phrases", "signals", "score", "strong")
+
+    def __init__(self, passage: Passage, question: Question) -> None:
+        self.passage = passage
+        text = passage.text if passage.plain else unaccent(passage.text)
+        self.lowered = lowered = text.lower()
+        self.spots: dict[Term, list[Spot]] = {
+            term: spots for term in question.terms if (spots := term.find(text, lowered))
+        }
+        self.present = {term: max([spot[2] for spot in spots]) for term, spots in self.spots.items()}
+        self.phrases: dict[Phrase, Spot] = {
+            phrase: spot for phrase in question.phrases if (spot := phrase.find(text, lowered))
+        }
+        self.labelled: dict[Term, float] = {}
+        if isinstance(passage, NotePassage):
+            label = unaccent(passage.label)
+            lowered = label.lower()
+            found = ((term, term.find(label, lowered)) for term in question.terms)
+            self.labelled = {term: max([spot[2] for spot in spots]) for term, spots in found if spots}
+        self.signals: dict[str, float] = {}
+        self.score = 0.0
+        self.strong = False
+
+    @property
+    def document(self) -> object:
+        """The note or session that it belongs to."""
+        return self.passage.path if isinstance(self.passage, NotePassage) else self.passage.origin
+
+    @property
+    def order(self) -> tuple[object, ...]:
+        """Best first. Ties go to an original before a fork's copy, then to the newer, and never to chance."""
+        passage = self.passage
+        if isinstance(passage, NotePassage):
+            return -round(self.score, 6), False, -(passage.time or 0), passage.path, passage.offset, 0, 0
+        where = (passage.origin[2] + passage.origin[1], passage.turn, passage.step, passage.offset)
+        return -round(self.score, 6), passage.inherited, -(passage.time or 0), *where

@@ -1,0 +1,71 @@
+"""The sessions that a session command is about: listing them, and choosing one by its id."""
+
+from __future__ import annotations
+
+from mini_trellis.errors import UsageError
+from mini_trellis.indexers.dates import iso
+from mini_trellis.indexers.printable import printable
+from mini_trellis.recall.gaps import history_gaps, warnings_for
+from mini_trellis.recall.request import not_negative
+from mini_trellis.recall.sessions import distinct_sessions, find_session
+from mini_trellis.transcripts.registry import AGENTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.recall.corpus import Corpus
+    from mini_trellis.recall.results import ProjectInfo, SessionInfo
+    from mini_trellis.recall.sessions import Stored
+
+
+class Conversations:
+    def __init__(
+        self, corpus: Corpus, platform: str, span: tuple[int, int] | None, under: str, everywhere: bool
+    ) -> None:
+        self.corpus = corpus
+        self.history = corpus.history(everywhere, platform, under)
+        self.sessions = [session for session in distinct_sessions(self.history) if session.overlaps(span)]
+        self._children: dict[tuple[str, str], list[Stored]] = {}
+        for session in reversed(self.sessions):
+            if session.record.parent_id:
+                self._children.setdefault((session.agent.name, session.record.parent_id), []).append(session)
+        for notice in corpus.take_notices() + warnings_for(history_gaps(self.history)):
+            corpus.warn(notice)
+
+    def listing(self, limit: int) -> list[SessionInfo]:
+        return [session.info() for session in self.sessions[: not_negative("--limit", limit)]]
+
+    def projects(self, limit: int) -> list[ProjectInfo]:
+        found: dict[str, ProjectInfo] = {}
+        for session in self.sessions:
+            if cwd := session.cwd:
+                if cwd not in found:
+                    active = iso(session.record.updated or 0)
+                    found[cwd] = {
+                        "cwd": cwd,
+                        "last_active": active,
+                        "sessions": 0,
+                        "by_platform": dict.fromkeys(AGENTS, 0),
+                    }
+                found[cwd]["sessions"] += 1
+                found[cwd]["by_platform"][session.agent.name] += 1
+        return list(found.values())[: not_negative("--limit", limit)]
+
+    def choose(self, name: str) -> Stored:
+        if not name.strip():
+            raise UsageError("a session's id is needed; `mini-trellis mem list` shows them")
+        session, problem = find_session(self.sessions, name, by_prefix=not self.history.scope.everywhere)
+        if session:
+            return session
+        if problem.startswith("ambiguous"):
+            message = f"{name} is ambiguous: it fits several sessions. Give more of the id, or --platform."
+        else:
+            hint = "a whole id is needed" if self.history.scope.everywhere else "--global looks in other projects"
+            message = f"No history for {name}. `mini-trellis mem list` shows the ids, and {hint}."
+        self.corpus.warn({"code": problem, "message": printable(message)})
+        raise UsageError(f"session not found: {name}")
+
+    def descendants(self, session: Stored) -> list[Stored]:
+        family = [session]
+        for member in family:
+            family += [each for each in self._children.get((member.agent.name, member.id), ()) if each not in family]
+        return family[1:]

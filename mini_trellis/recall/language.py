@@ -1,0 +1,46 @@
+"""Facts about English and Chinese that a query needs: words that carry no topic, and regular endings."""
+
+ENGLISH_STOP_WORDS = frozenset(
+    """
+    a about am an and any are as at be been being but by can could d did didn do does doesn doing don for from had
+    has have having he her here hers him his how i if in into is isn it its just ll m may me might must my of on or
+    our ours re s shall she should so some t than that the their theirs them then there these they this those to us
+    ve was wasn we were what when where whether which while who whom whose why will with would you your
+    """.split()
+)
+
+# Question words, pronouns and particles. Longer ones are tried first.
+CHINESE_STOP_WORDS = frozenset(
+    """
+    为什么 怎么样 是不是 有没有 能不能 会不会 要不要 可不可以 怎么办 什么时候 怎么 什么 如何 为何 为啥
+    哪些 哪个 哪里 哪儿 是否 多少 几个 还是 可以 应该 我们 你们 他们 这个 那个 这些 那些 一下 一个
+    請問 请问 到底 真的 時候 时候 怎麼 什麼 為什麼
+    """.split()
+)
+# Alone these say nothing, but they are also the halves of real words (目的, 了解, 存在).
+CHINESE_PARTICLES = frozenset(
+    "的了吗呢吧啊是在和与或把被给对从到里我你他它这那有要会能都也就还又再个么啥哪嗎のはをがにでとも"
+)
+
+# Candidates only: a form counts if the stemmer gives it the same stem and the index has it.
+ENDINGS = (
+    *("", "s", "e", "es", "ed", "ing", "ings", "y", "ies", "ied", "ly", "ely", "er", "ers", "or", "ors"),
+    *("ion", "ions", "ation", "ations", "ate", "ates", "ated", "ating", "ator", "ators", "al", "als", "ally"),
+    *("ment", "ments", "ement", "ements", "ive", "ity", "ities", "ness", "able", "ible", "ability", "ility"),
+    *("ance", "ence", "ences", "ency", "encies", "ant", "ent", "ents", "ic", "ics", "ical", "ically", "ism"),
+    *("ize", "izes", "ized", "izing", "ization", "ful", "fully", "ous"),
+)
+DOUBLING_ENDINGS = ("ed", "ing", "er", "ers")
+
+# The stemmer cannot relate these.
+IRREGULAR_FORMS = tuple(
+    tuple(forms.split("/"))
+    for forms in """
+    begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught child/children
+    choose/chose/chosen draw/drew/drawn drive/drove/driven fall/fell/fallen feel/felt find/found
+    forget/forgot/forgotten freeze/froze/frozen give/gave/given go/went/gone grow/grew/grown hang/hung
+    hide/hid/hidden hold/held index/indices keep/kept know/knew/known lose/lost make/made mean/meant meet/met
+    pay/paid person/people run/ran see/saw/seen sell/sold send/sent show/shown speak/spoke/spoken spend/spent
+    stick/stuck take/took/taken teach/taught tell/told think/thought throw/threw/thrown win/won write/wrote/written
+    """.split()
+)

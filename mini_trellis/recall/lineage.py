@@ -1,0 +1,89 @@
+"""Following `superseded_by` from a note to the one that is current."""
+
+from __future__ import annotations
+
+import posixpath
+
+from mini_trellis.indexers.note_paths import is_archived
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.indexers.view import Catalogue
+    from mini_trellis.recall.results import Lineage
+
+LONGEST_CHAIN = 8
+
+
+class Lineages:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._notes = catalogue.get("notes")
+        self._marks = catalogue.get("marks")
+        self._replaced_by: dict[str, str] = {}
+        for path in sorted(self._marks):
+            for written in self._marks[path][2]:
+                old, fault = self.resolve(path, written)
+                if old and not fault:
+                    self._replaced_by[old] = path
+
+    def describe(self, path: str) -> Lineage:
+        described: Lineage = {"status": "archived"} if is_archived(path) else {}
+        if path not in self._marks and path not in self._replaced_by:
+            return described
+        direct, fault = self._next(path)
+        if direct or self._is_marked(path):
+            described["status"] = "superseded"
+        if direct:
+            final, fault = self._follow(path, direct)
+            if final:
+                described["supersededBy"] = final
+        if fault:
+            described["lineageFault"] = fault
+        return described
+
+    def is_superseded(self, path: str) -> bool:
+        return (path in self._marks or path in self._replaced_by) and self.describe(path).get("status") == "superseded"
+
+    def resolve(self, source: str, written: str) -> tuple[str | None, str | None]:
+        """The note that `source` names, or the fault: from the root, beside the note, or by its name as in a wiki."""
+        written = written.partition("#")[0].strip() if not self._is_note(written) else written
+        if written.startswith(("/", "~")) or "://" in written or written[1:3] == ":/":
+            return None, "escapes-project"
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(source), written))
+        from_root = posixpath.normpath(written)
+        paths = [beside, from_root] if written.startswith(("./", "../")) else [from_root, beside]
+        found = [path + ending for path in paths for ending in ("", ".md", ".mdx") if self._is_note(path + ending)]
+        if not found and beside.startswith("../"):
+            return None, "escapes-project"
+        found = [path for path in found if path != source] or found or self._by_name(from_root)
+        if not found:
+            return None, "missing-target"
+        return (None, "self") if found[0] == source else (found[0], None)
+
+    def _is_note(self, path: str) -> bool:
+        return path in self._notes and bool(self._notes[path][1])  # an unreadable one has no title
+
+    def _by_name(self, name: str) -> list[str]:
+        endings = tuple(f"/{name.lower()}{ending}" for ending in ("", ".md", ".mdx"))
+        found = [path for path in self._notes if f"/{path.lower()}".endswith(endings) and self._is_note(path)]
+        return found if len(found) == 1 else []
+
+    def _is_marked(self, path: str) -> bool:
+        return path in self._marks and bool(self._marks[path][0])
+
+    def _next(self, path: str) -> tuple[str | None, str | None]:
+        written = self._marks[path][1] if path in self._marks else None
+        successor, fault = self.resolve(path, written) if written else (None, None)
+        return (self._replaced_by[path], None) if not successor and path in self._replaced_by else (successor, fault)
+
+    def _follow(self, start: str, direct: str) -> tuple[str | None, str | None]:
+        visited, current = {start}, direct
+        for _ in range(LONGEST_CHAIN):
+            visited.add(current)
+            following, fault = self._next(current)
+            if following in visited:
+                return direct, "cycle"
+            if not following:
+                fault = fault or ("missing-target" if self._is_marked(current) else None)
+                return None if fault else current, fault
+            current = following
+        return None, "bounded"

@@ -1,0 +1,212 @@
+"""The public API. The command line, the hook, the MCP server and the browser are thin callers of it."""
+
+from __future__ import annotations
+
+import os
+
+from mini_trellis.environment import Environment
+from mini_trellis.recall import request
+from mini_trellis.recall.corpus import Corpus
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+
+    from mini_trellis.indexers.history import Progress
+    from mini_trellis.recall import results
+    from mini_trellis.recall.conversations import Conversations
+
+
+class Memory:
+    """The memory of the project around `cwd`. Every call reflects the files as they are at that moment.
+
+    Keep one for many calls: it holds the indexes open. Use it from one thread at a time. `variables` stands in for
+    the process's environment. `on_warning` receives the warnings of results that have no `warnings` key, and
+    `on_progress` the bytes read and the bytes in all while history is indexed. `upkeep` is for the watcher: see
+    the modes in `indexers/store.py`.
+    """
+
+    def __init__(
+        self,
+        cwd: str | os.PathLike[str] = ".",
+        variables: Mapping[str, str] | None = None,
+        *,
+        on_warning: Callable[[results.Notice], object] | None = None,
+        on_progress: Progress | None = None,
+        upkeep: str = "auto",
+    ) -> None:
+        self._corpus = Corpus(os.fspath(cwd), Environment(os.environ if variables is None else variables))
+        self._corpus.mode = upkeep
+        self._corpus.progress = on_progress
+        self._corpus.warn = on_warning or self._corpus.warn
+
+    @property
+    def root(self) -> str:
+        return self._corpus.root
+
+    def recall(
+        self,
+        query: str = "",
+        *,
+        limit: int = 3,
+        max_chars: int = 3000,
+        source: str = "all",
+        platform: str = "all",
+        kind: Sequence[str] = (),
+        since: str | None = None,
+        until: str | None = None,
+        under: str | None = None,
+        file: str | None = None,
+        everywhere: bool = False,
+        explain: bool = False,
+    ) -> results.RecallResult:
+        """The best excerpts from notes and history. `max_chars` bounds the result as compact JSON."""
+        from mini_trellis.recall.answer import Recall
+
+        corpus, kinds, span = self._corpus, request.kinds(source, kind), request.time_range(since, until)
+        platform, limit = request.platform_name(platform), request.hit_limit(limit)
+
+        def answer() -> results.RecallResult:
+            folder, path = corpus.relative(under, "--under") if under else "", file and corpus.relative(file, "--file")
+            recall = Recall(corpus, query, kinds, platform, span, folder, path, everywhere)
+            return recall.answer(source.lower(), limit, max_chars, explain)
+
+        return corpus.run(answer)
+
+    def read(self, refs: str | Sequence[str], *, max_chars: int = 4000) -> results.ReadResult:
+        """Expand refs, notes' paths, `path:line` or session ids."""
+        from mini_trellis.recall.reading import read_refs
+
+        return self._corpus.run(lambda: read_refs(self._corpus, [refs] if isinstance(refs, str) else refs, max_chars))
+
+    def sessions(
+        self,
+        *,
+        limit: int = 50,
+        platform: str = "all",
+        since: str | None = None,
+        until: str | None = None,
+        under: str | None = None,
+        everywhere: bool = False,
+    ) -> list[results.SessionInfo]:
+        """Most recently updated first."""
+        return self._corpus.run(lambda: self._conversations(platform, since, until, under, everywhere).listing(limit))
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 50,
+        include_children: bool = False,
+        platform: str = "all",
+        since: str | None = None,
+        until: str | None = None,
+        under: str | None = None,
+        everywhere: bool = False,
+    ) -> list[results.SessionMatch]:
+        """The sessions with a turn that has every word, best first."""
+        from mini_trellis.recall.session_search import search_sessions
+
+        scope = (platform, since, until, under, everywhere)
+        return self._corpus.run(lambda: search_sessions(self._conversations(*scope), query, limit, include_children))
+
+    def context(
+        self,
+        session: str,
+        *,
+        grep: str | None = None,
+        turns: int = 3,
+        around: int = 1,
+        max_chars: int = 6000,
+        include_children: bool = False,
+        platform: str = "all",
+        since: str | None = None,
+        until: str | None = None,
+        under: str | None = None,
+        everywhere: bool = False,
+    ) -> results.Context:
+        """A few turns of a session: those that match `grep`, else those before its last compaction, else its first."""
+        from mini_trellis.recall.session_context import session_context
+
+        scope, window = (platform, since, until, under, everywhere), (turns, around, max_chars, include_children)
+        return self._corpus.run(lambda: session_context(self._conversations(*scope), session, grep, *window))
+
+    def extract(
+        self,
+        session: str,
+        *,
+        grep: str | None = None,
+        phase: str = "all",
+        platform: str = "all",
+        since: str | None = None,
+        until: str | None = None,
+        under: str | None = None,
+        everywhere: bool = False,
+    ) -> results.Extract:
+        """A session's whole dialogue."""
+        from mini_trellis.recall.session_extract import extract_session
+
+        scope = (platform, since, until, under, everywhere)
+        return self._corpus.run(lambda: extract_session(self._conversations(*scope), session, grep, phase))
+
+    def projects(
+        self, *, limit: int = 30, platform: str = "all", since: str | None = None, until: str | None = None
+    ) -> list[results.ProjectInfo]:
+        """Every folder that has sessions, most recently active first."""
+        return self._corpus.run(lambda: self._conversations(platform, since, until, None, True).projects(limit))
+
+    def resume_command(self, ref: str) -> results.Resume:
+        """The command that reopens a ref's or an id's session in its agent, and the folder to run it in."""
+        from mini_trellis.recall.resume import resume_command
+
+        return self._corpus.run(lambda: resume_command(self._corpus, ref))
+
+    def notes(self) -> list[results.NoteInfo]:
+        """Every note that is searched, with its lineage."""
+        from mini_trellis.recall.status import list_notes
+
+        return self._corpus.run(lambda: list_notes(self._corpus))
+
+    def status(self) -> results.Status:
+        """Each source with what was read and skipped, and what we store."""
+        from mini_trellis.recall.status import report_status
+
+        return self._corpus.run(lambda: report_status(self._corpus, everywhere=False))
+
+    def index(self, *, rebuild: bool = False) -> results.Status:
+        """Index this project's notes and all projects' history now. No other call needs this."""
+        from mini_trellis.recall.status import index_everything
+
+        return self._corpus.run(lambda: index_everything(self._corpus, rebuild))
+
+    def catch_up(self, *, history: bool = True) -> dict[str, bool]:
+        """Reconcile the notes and all history. Gives the folders to watch, each with whether to watch below it."""
+        corpus = self._corpus
+
+        def reconcile() -> dict[str, bool]:
+            folders = corpus.notes_index.folders_to_watch(corpus.notes())
+            return folders | (corpus.history(everywhere=True).folders_to_watch() if history else {})
+
+        return corpus.run(reconcile)
+
+    def forget(
+        self,
+        session: str | None = None,
+        *,
+        project: str | None = None,
+        undo: bool = False,
+        confirm: Callable[[results.Forgetting], bool] | None = None,
+    ) -> results.Forgetting | None:
+        """Erase a session, or a project's sessions, from all our files and keep it out. None if `confirm` declines."""
+        from mini_trellis.recall.forgetting import forget
+
+        return self._corpus.run(lambda: forget(self._corpus, session, project, undo, confirm))
+
+    def _conversations(
+        self, platform: str, since: str | None, until: str | None, under: str | None, everywhere: bool
+    ) -> Conversations:
+        from mini_trellis.recall.conversations import Conversations
+
+        folder = self._corpus.relative(under, "--under") if under else ""
+        span = request.time_range(since, until)
+        return Conversations(self._corpus, request.platform_name(platform), span, folder, everywhere)

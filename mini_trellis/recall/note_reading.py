@@ -1,0 +1,96 @@
+"""Finding the passage of a note that a ref, a path or `path:line` means today."""
+
+from __future__ import annotations
+
+from mini_trellis.errors import UsageError
+from mini_trellis.indexers.note_paths import is_markdown
+from mini_trellis.indexers.passages import NotePassage
+from mini_trellis.indexers.schema import tagged
+from mini_trellis.recall.lineage import Lineages
+from mini_trellis.recall.refs import is_number
+from mini_trellis.recall.selection import note_passages
+from mini_trellis.recall.unfolding import Opened, RefError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.indexers.view import View
+    from mini_trellis.recall.corpus import Corpus
+    from mini_trellis.recall.refs import NoteRef
+    from mini_trellis.recall.results import Read
+
+_NOT_A_SOURCE = "not one of this project's notes"
+
+
+class NoteReader:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._refreshed: View | None = None
+
+    @property
+    def _view(self) -> View:
+        self._refreshed = self._refreshed or self._corpus.notes()
+        return self._refreshed
+
+    def open_ref(self, text: str, ref: NoteRef) -> Opened:
+        path = ref.path if ref.path in self._view.catalogue.get("notes") else self._moved_to(ref)
+        passages = note_passages(self._view, path)
+        same = [number for number, each in enumerate(passages) if each.fingerprint == ref.fingerprint]
+        section = [number for number, each in enumerate(passages) if each.section == ref.section]
+        if not same and not section:
+            return Opened(self._entry(text, path, changed=True))
+        # The same words under another heading are the passage only if its own section is gone.
+        found = [number for number in same if number in section] or ([] if section else same)
+        start = min(found, key=lambda number: abs(passages[number].line - ref.line)) if found else section[0]
+        entry = self._entry(text, path, changed=not found)
+        if found and ref.skip is not None:
+            return self._opened(entry, passages, start, ref.skip, continuing=True)
+        return self._opened(entry, passages, start)
+
+    def open_path(self, text: str) -> Opened | None:
+        """None if the text does not look like a path."""
+        name, _, number = text.rpartition(":")
+        name, line = (name, int(number)) if name and is_number(number) else (text, 1)
+        notes = self._view.catalogue.get("notes")
+        try:
+            path = name if name in notes and self._corpus.cwd == self._corpus.root else self._corpus.relative(name, "")
+        except UsageError:
+            path = ""
+        if path not in notes and (path := name) not in notes:
+            if is_markdown(name) or "/" in name or "\\" in name or "." in name[-6:]:
+                raise RefError("ref-outside-project", _NOT_A_SOURCE)
+            return None
+        passages = note_passages(self._view, path)
+        if not passages or not 1 <= line <= passages[-1].line + passages[-1].text.count("\n", 0, -1):
+            raise RefError(
+                "ref-invalid", "the note has no such line" if passages else "the note is empty or unreadable"
+            )
+        start = max(number for number, each in enumerate(passages) if each.line <= line)
+        above = passages[start].text.split("\n")[: line - passages[start].line]
+        skip = sum(len(each) + 1 for each in above)
+        return self._opened(self._entry(text, path, changed=False), passages, start, skip, continuing=True)
+
+    def _moved_to(self, ref: NoteRef) -> str:
+        found = [NotePassage(*value) for value in self._view.every(tagged([ref.fingerprint]))]
+        paths = {passage.path for passage in found if passage.section == ref.section}
+        named = {path for path in paths if path.rpartition("/")[2] == ref.path.rpartition("/")[2]}
+        if len(named or paths) != 1:
+            raise RefError("ref-outside-project", _NOT_A_SOURCE)
+        return (named or paths).pop()
+
+    def _entry(self, ref: str, path: str, changed: bool) -> Read:
+        entry: Read = {"ref": ref, "sourceKind": "doc", "text": "", "changed": changed, "path": path}
+        entry.update(Lineages(self._view.catalogue).describe(path))  # type: ignore[typeddict-item]
+        return entry
+
+    def _opened(
+        self, entry: Read, passages: list[NotePassage], start: int, skip: int = 0, continuing: bool = False
+    ) -> Opened:
+        target = passages[start]
+        entry["title"] = target.path
+        entry["line"] = target.line + target.text.count("\n", 0, skip)
+        if continuing:
+            return Opened(entry, passages, start, skip)
+
+        # The start of the section, then the introductions of the headings above it.
+        above = [n for n in range(start) if passages[n].headings == target.headings[: len(passages[n].headings)]]
+        return Opened(entry, passages, start, before=above[::-1][:8], whole=True)

@@ -1,0 +1,142 @@
+"""From what was typed to weighted terms and phrases. No input is a syntax error."""
+
+from __future__ import annotations
+
+import unicodedata
+
+from mini_trellis.indexers.analysis import CASED_WORDS, is_unspaced, parts, unaccent
+from mini_trellis.recall import weights
+from mini_trellis.recall.language import ENGLISH_STOP_WORDS
+from mini_trellis.recall.periods import split_period
+from mini_trellis.recall.terms import Phrase, Term, word_term
+from mini_trellis.recall.vocabulary import stem
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.recall.vocabulary import Vocabulary
+
+_MOST_TERMS = 32
+_MOST_WORDS = 150
+_MOST_TYPOS = 2
+_SHORTEST_CORRECTED = 4
+_LONGEST_CORRECTED = 24
+_QUOTES = str.maketrans("“”「」", '""""')
+
+
+class Question:
+    """`terms` are in the order typed; `neighbours` pairs those that stood next to each other."""
+
+    def __init__(self, text: str, vocabulary: Vocabulary, now: float) -> None:
+        self.text = text
+        self.terms: list[Term] = []
+        self.phrases: list[Phrase] = []
+        self.neighbours: list[tuple[Term, Term]] = []
+        self._vocabulary = vocabulary
+        self._by_key: dict[str, Term] = {}
+        self._previous: Term | None = None
+        plain = unaccent(unicodedata.normalize("NFC", text)).translate(_QUOTES)
+        timeless, self.period = split_period(plain, now) if '"' not in plain else (plain, None)
+        for attempt, stop_words in ((timeless, True), (plain, True), (plain, False)):
+            if not self.terms:
+                self._read(attempt, stop_words)
+        self._correct()
+        self._weigh()
+
+    def _read(self, text: str, stop_words: bool) -> None:
+        self.phrases = []
+        quoted = text.split('"')
+        for inside in quoted[1 : len(quoted) - 1 : 2]:
+            if words := phrase_words(inside):
+                self.phrases.append(Phrase(words, quoted=True))
+        for chunk in text.split()[:_MOST_WORDS]:
+            for run, unspaced in _runs(chunk):
+                if unspaced:
+                    from mini_trellis.recall.segments import unspaced_terms
+
+                    for term in unspaced_terms(run, self._vocabulary, stop_words):
+                        self._add(term.text, term)
+                else:
+                    self._read_spaced(run, stop_words)
+
+    def _read_spaced(self, run: str, stop_words: bool) -> None:
+        """A run such as `app/gasEstimator.go` is its parts, and also a phrase."""
+        words = [word.lower() for word in _words(run)]
+        is_contraction = "'" in run or "’" in run
+        terms = []
+        for word in words:
+            if not (stop_words and word in ENGLISH_STOP_WORDS):
+                key = stem(word)
+                terms.append(self._add(key, self._by_key.get(key) or word_term(word, self._vocabulary)))
+        if len(words) > 1 and not (is_contraction and words[-1] in ENGLISH_STOP_WORDS):
+            wholes = {word.lower() for word in CASED_WORDS.analyze(run)} - set(words) | {"".join(words)}
+            for whole, count in self._vocabulary.counts("words", sorted(wholes)).items():
+                for term in terms:
+                    if term.text in whole:
+                        term.add_form(whole, count, 1.0)
+            self.phrases.append(Phrase(words, terms=terms, literal=run.lower().strip("\"'`,;:?!()[]{}.")))
+
+    def _add(self, key: str, term: Term) -> Term:
+        if key not in self._by_key:
+            self._by_key[key] = term
+            self.terms.append(term)
+        term = self._by_key[key]
+        if not term.optional:
+            if self._previous and self._previous is not term and (self._previous, term) not in self.neighbours:
+                self.neighbours.append((self._previous, term))
+            self._previous = term
+        return term
+
+    def _correct(self) -> None:
+        vocabulary = self._vocabulary
+        words = [term for term in self.terms if term.text.isascii() and term.text.isalpha()]
+        suspects = [term for term in words if _SHORTEST_CORRECTED <= len(term.text) <= _LONGEST_CORRECTED]
+        unknown = [term for term in suspects if not vocabulary.knows(term.text, term.counts)]
+        if len(unknown) > _MOST_TYPOS:
+            return  # not slips: the query is about something else
+        for term in unknown:
+            if nearest := vocabulary.nearest(term.text):
+                for phrase in self.phrases:
+                    phrase.words = [
+                        nearest if word == term.text and not phrase.quoted else word for word in phrase.words
+                    ]
+                term.become(word_term(nearest, vocabulary))
+            elif halves := vocabulary.halves(term.text):
+                split = [word_term(half, vocabulary) for half in halves]
+                self.terms[self.terms.index(term) : self.terms.index(term) + 1] = split
+                self.phrases.append(Phrase(halves, terms=split, literal=term.text))
+
+    def _weigh(self) -> None:
+        for term in self.terms:
+            term.weight *= self._vocabulary.rarity(term.frequency)
+            if term.text[0].isdecimal() and not term.counts and len(self.terms) >= weights.PASTED_TERMS:
+                term.weight *= weights.PASTED_NUMBER
+        if len(self.terms) > _MOST_TERMS:
+            kept = sorted(self.terms, key=lambda term: (not term.counts, -term.weight))[:_MOST_TERMS]
+            self.terms = [term for term in self.terms if term in kept]
+        self.neighbours = [pair for pair in self.neighbours if pair[0] in self.terms and pair[1] in self.terms]
+        self.phrases = self.phrases[:_MOST_TERMS]
+        self.weight = sum(term.weight for term in self.terms if not term.optional) or 1.0
+
+
+def phrase_words(text: str) -> list[str]:
+    return [word.lower() for run, _ in _runs(text) for word in _words(run)]
+
+
+def _runs(text: str) -> list[tuple[str, bool]]:
+    """Stretches of text, each with whether its script is written without spaces."""
+    if text.isascii():
+        return [(text, False)]
+    runs: list[tuple[str, bool]] = []
+    for character in text:
+        unspaced = is_unspaced(character)
+        if runs and runs[-1][1] == unspaced:
+            runs[-1] = (runs[-1][0] + character, unspaced)
+        else:
+            runs.append((character, unspaced))
+    return runs
+
+
+def _words(run: str) -> list[str]:
+    if run and is_unspaced(run[0]):
+        return [run]
+    return [part for word in CASED_WORDS.analyze(run) for part in (parts(word) if word.isascii() else [word])]

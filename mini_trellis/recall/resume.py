@@ -1,0 +1,67 @@
+"""The command that reopens a session in its own agent."""
+
+from __future__ import annotations
+
+import os
+
+from mini_trellis.errors import MiniTrellisError, UsageError
+from mini_trellis.recall.conversations import Conversations
+from mini_trellis.recall.refs import TurnRef, parse_ref
+from mini_trellis.recall.sessions import find_session
+from mini_trellis.recall.turn_reading import TurnReader
+from mini_trellis.transcripts.registry import AGENTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.recall.corpus import Corpus
+    from mini_trellis.recall.results import Resume
+    from mini_trellis.recall.sessions import Stored
+
+
+def resume_command(corpus: Corpus, ref: str) -> Resume:
+    session = _top_level(corpus, named_session(corpus, ref))
+    agent = session.agent
+    if session.shelf.location.expired:
+        raise MiniTrellisError(
+            f"{agent.label} has deleted this session. `mini-trellis mem extract {session.id}` shows it."
+        )
+    if not agent.resume:
+        raise MiniTrellisError(
+            f"{agent.label} has no command that reopens a session; open {session.id} in it yourself."
+        )
+    if session.id.startswith("-"):
+        raise MiniTrellisError(f"the id {session.id!r} would be taken for a flag, so it cannot be resumed from here")
+    values = {"{id}": session.id, "{path}": session.path}
+    command = [next((word.replace(key, values[key]) for key in values if key in word), word) for word in agent.resume]
+    cwd = session.cwd
+    return {"command": command, "cwd": cwd if cwd and os.path.isabs(cwd) else None}
+
+
+def named_session(corpus: Corpus, name: str) -> Stored:
+    """By a ref, by an id or its start in this project, or by a whole id anywhere."""
+    parsed = parse_ref(name)
+    if isinstance(parsed, TurnRef):
+        found = TurnReader(corpus).locate(parsed)
+        exact = [
+            each for each in found if any(p.fingerprint == parsed.fingerprint for p in each.passages([parsed.turn]))
+        ]
+        if len({each.id for each in exact or found}) != 1:
+            raise UsageError(f"session not found: {name}")
+        return (exact or found)[0]
+    if parsed:
+        raise UsageError(f"{name} is a note, not a session")
+    agent, _, rest = name.partition(":")
+    platform, name = (agent, rest) if agent in AGENTS and rest else ("all", name)
+    here = Conversations(corpus, platform, None, "", False)
+    if find_session(here.sessions, name, by_prefix=True)[1] != "session-history-missing":
+        return here.choose(name)
+    return Conversations(corpus, platform, None, "", True).choose(name)
+
+
+def _top_level(corpus: Corpus, session: Stored) -> Stored:
+    """A sub-agent cannot be reopened, so its parent is."""
+    seen = {session.id}
+    while (parent := session.record.parent_id) and parent not in seen:
+        seen.add(parent)
+        session = named_session(corpus, f"{session.agent.name}:{parent}")
+    return session

@@ -1,0 +1,92 @@
+"""Asking Tantivy for candidates. Queries are built from analysed terms, and filters apply before the limit."""
+
+from __future__ import annotations
+
+from tantivy import Query
+
+from mini_trellis.indexers.analysis import is_unspaced
+from mini_trellis.indexers.passages import NotePassage, TurnPassage
+from mini_trellis.indexers.schema import SCHEMA, all_of, any_of, at_turns, tag, tagged
+from mini_trellis.recall import weights
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from mini_trellis.indexers.passages import Passage
+    from mini_trellis.indexers.view import View
+    from mini_trellis.recall.query import Question
+    from mini_trellis.recall.terms import Phrase, Term
+    from mini_trellis.recall.vocabulary import Vocabulary
+
+_MOST_COPIES = 16
+
+
+class Pool:
+    """The passages of one index that a call may show: all of `filters`, none of `unless`."""
+
+    def __init__(self, view: View, is_notes: bool, filters: list[Query], unless: list[Query] | None = None) -> None:
+        self.view = view
+        self.is_notes = is_notes
+        self._filters = filters
+        self._unless = unless
+        self._make = NotePassage if is_notes else TurnPassage
+
+    def best(self, query: Query, limit: int) -> list[Passage]:
+        """Forks can fill the list with copies of one text, so it is lengthened until enough of it differs."""
+        wanted = limit
+        while True:
+            values, _ = self.view.search(all_of([query, *self._filters], self._unless), wanted)
+            if len(values) < wanted or wanted >= limit * _MOST_COPIES or len({each[0] for each in values}) * 2 > limit:
+                return [self._make(*value) for value in values]
+            wanted *= 4
+
+    def every(self, query: Query) -> list[Passage]:
+        return [self._make(*value) for value in self.view.every(all_of([query, *self._filters], self._unless))]
+
+    def has_any(self, words: list[str]) -> bool:
+        fields = ("words", "label_words") if self.is_notes else ("words",)
+        query = any_of([Query.term_query(SCHEMA, field, word, "basic") for word in words for field in fields])
+        return bool(self.view.search(all_of([query, *self._filters], self._unless), 1)[0])
+
+    def turns(self, wanted: dict[tuple[str, str, str], set[int]]) -> list[Passage]:
+        """The dialogue at some turns of some sessions."""
+        queries = [all_of([tagged([tag(*origin)]), at_turns(sorted(turns))]) for origin, turns in wanted.items()]
+        return self.every(all_of([any_of(queries), tagged(["dialogue"])])) if queries else []
+
+
+def any_term(question: Question, vocabulary: Vocabulary, with_labels: bool) -> Query:
+    """Each form is boosted to its term's weight, which undoes the extra rarity of an unusual inflection."""
+    clauses = []
+    for term in question.terms:
+        for form, credit in term.credits.items():
+            count = term.counts.get(form, 0)
+            boost = term.weight * credit / vocabulary.rarity(count)
+            if count and credit > weights.HALF_WORD:
+                clauses.append(Query.boost_query(_form_query(form), boost))
+            if with_labels and credit > weights.HALF_WORD:
+                clauses.append(Query.boost_query(_form_query(form, "label_"), boost * weights.LABEL_RETRIEVAL))
+    for phrase in question.phrases:
+        clauses.append(Query.boost_query(phrase_query(phrase), 3.0 if phrase.quoted else 1.0))
+    return any_of(clauses)
+
+
+def every_term(terms: Iterable[Term]) -> Query:
+    choices = ([form for form, credit in term.credits.items() if credit > weights.HALF_WORD] for term in terms)
+    return all_of([any_of([_form_query(form) for form in forms]) for forms in choices])
+
+
+def phrase_query(phrase: Phrase) -> Query:
+    spaced: list[str | tuple[int, str]] = [word for word in phrase.words if not is_unspaced(word[0])]
+    if len(spaced) == len(phrase.words) > 1:
+        return Query.phrase_query(SCHEMA, "words", spaced)
+    pieces = [
+        piece
+        for word in phrase.words
+        for piece in ([word] if word in spaced else [word[at : at + 2] for at in range(max(len(word) - 1, 1))])
+    ]
+    return all_of([_form_query(piece) for piece in pieces])
+
+
+def _form_query(form: str, prefix: str = "") -> Query:
+    return Query.term_query(SCHEMA, prefix + ("grams" if is_unspaced(form[0]) else "words"), form, "freq")

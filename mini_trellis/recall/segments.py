@@ -1,0 +1,71 @@
+"""Finding the words in a query that is written without spaces, from the index's own counts.
+
+A pair of characters is taken for a word when the two seldom occur apart. A pair that straddles two words is rare,
+so by rarity alone it would outweigh both; here it is only a small bonus.
+"""
+
+from __future__ import annotations
+
+from math import sqrt
+
+from mini_trellis.recall import weights
+from mini_trellis.recall.language import CHINESE_PARTICLES, CHINESE_STOP_WORDS
+from mini_trellis.recall.terms import Term
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.recall.vocabulary import Vocabulary
+
+_LONGEST_RUN = 200
+_LONGEST_STOP_WORD = 4
+
+
+def unspaced_terms(run: str, vocabulary: Vocabulary, stop_words: bool) -> list[Term]:
+    terms = []
+    for stretch in _without_stop_words(run[:_LONGEST_RUN]) if stop_words else [run[:_LONGEST_RUN]]:
+        pairs = [stretch[at : at + 2] for at in range(len(stretch) - 1)]
+        counts = vocabulary.counts("grams", [*stretch, *pairs])
+        words = _segment(stretch, counts)
+        for word in words:
+            if not (stop_words and word in CHINESE_PARTICLES):
+                terms.append(_term(word, counts))
+        for pair in pairs:
+            if pair not in words and pair in counts:
+                terms.append(Term(pair, weights.STRADDLING_PAIR, optional=True))
+                terms[-1].add_form(pair, counts[pair], 1.0)
+    return terms
+
+
+def _term(word: str, counts: dict[str, int]) -> Term:
+    term = Term(word, 1.0 if len(word) > 1 else weights.LONE_CHARACTER)
+    for form in {word, *word} & counts.keys():
+        if form == word or form not in CHINESE_PARTICLES:
+            term.add_form(form, counts[form], 1.0 if form == word else weights.HALF_WORD)
+    return term
+
+
+def _without_stop_words(run: str) -> list[str]:
+    kept, at = [], 0
+    while at < len(run):
+        lengths = range(_LONGEST_STOP_WORD, 1, -1)
+        stop = next((word for length in lengths if (word := run[at : at + length]) in CHINESE_STOP_WORDS), "")
+        kept.append(" " if stop else run[at])
+        at += len(stop) or 1
+    return "".join(kept).split()
+
+
+def _segment(stretch: str, counts: dict[str, int]) -> list[str]:
+    """The split into pairs and single characters whose pairs hold together best."""
+    best: list[tuple[float, list[str]]] = [(0.0, []), (0.0, [stretch[0]])]
+    for end in range(2, len(stretch) + 1):
+        pair = stretch[end - 2 : end]
+        single = (best[end - 1][0], [*best[end - 1][1], pair[1]])
+        joined = (best[end - 2][0] + _cohesion(pair, counts), [*best[end - 2][1], pair])
+        best.append(joined if joined[0] > single[0] else single)
+    return best[-1][1]
+
+
+def _cohesion(pair: str, counts: dict[str, int]) -> float:
+    """Above zero for a likely word. Two leftover characters are likelier an unknown word than two short ones."""
+    together = sqrt(counts.get(pair, 0) / sqrt(counts.get(pair[0], 1) * counts.get(pair[1], 1)))
+    return together + (-weights.PARTICLE_PAIR if CHINESE_PARTICLES.intersection(pair) else 0.01)

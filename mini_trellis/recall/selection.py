@@ -1,0 +1,118 @@
+"""From a ranking to the hits that are shown: one slot for each thing said, and a successor before what it replaced."""
+
+from __future__ import annotations
+
+from mini_trellis.indexers.passages import NotePassage, TurnPassage
+from mini_trellis.indexers.schema import tag, tagged
+from mini_trellis.recall import weights
+from mini_trellis.recall.excerpts import cut_excerpt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.indexers.view import View
+    from mini_trellis.recall.candidates import Candidate
+    from mini_trellis.recall.excerpts import Excerpt
+    from mini_trellis.recall.lineage import Lineages
+    from mini_trellis.recall.search import Search
+
+_SHINGLE_BYTES = 8
+
+
+def note_passages(view: View, path: str) -> list[NotePassage]:
+    passages = [NotePassage(*value) for value in view.every(tagged([tag("note", path)]))]
+    return sorted(passages, key=lambda passage: passage.offset)
+
+
+def distinct(ranked: list[Candidate]) -> list[Candidate]:
+    """Without exact copies, noise, and turns that reading a better hit would show anyway."""
+    floor = ranked[0].score * weights.NOISE_FLOOR if ranked and ranked[0].strong else 0.0
+    kept: list[tuple[float, Candidate]] = []
+    taken: dict[object, int] = {}
+    repeats: dict[object, int] = {}
+    for candidate in ranked:
+        passage = candidate.passage
+        if isinstance(passage, TurnPassage):
+            slot: object = (passage.origin, passage.turn, passage.step)
+            overlapping = [(passage.origin, passage.turn + step, 0) for step in (-1, 1) if not passage.step]
+        else:
+            slot, overlapping = (passage.path, passage.offset), []
+        if (earlier := taken.get(passage.text)) is not None and _is_original(candidate, kept[earlier][1]):
+            kept[earlier] = (kept[earlier][0], candidate)
+        elif slot not in taken and earlier is None and (candidate.score >= floor or candidate.strong):
+            repeats[candidate.document] = repeats.get(candidate.document, -1) + 1
+            taken.update(dict.fromkeys([slot, passage.text, *overlapping], len(kept)))
+            kept.append((candidate.score * weights.SAME_DOCUMENT ** repeats[candidate.document], candidate))
+        elif slot in taken:
+            taken.setdefault(passage.text, taken[slot])  # nor may a fork's copy of it stand in
+    return [candidate for _, candidate in sorted(kept, key=lambda each: -each[0])]
+
+
+def _is_original(candidate: Candidate, kept: Candidate) -> bool:
+    one, other = candidate.passage, kept.passage
+    if not isinstance(one, TurnPassage) or not isinstance(other, TurnPassage):
+        return False
+    return one.text == other.text and other.inherited and not one.inherited
+
+
+class Selection:
+    def __init__(self, search: Search, notes: View | None, lineages: Lineages | None) -> None:
+        self.chosen: list[tuple[Candidate, Excerpt]] = []
+        self.dropped = 0
+        self.added = 0
+        self._search = search
+        self._notes = notes
+        self._lineages = lineages
+        self._shingles: list[set[bytes]] = []
+
+    def fill(self, ranked: list[Candidate], limit: int) -> None:
+        for candidate in ranked:
+            if len(self.chosen) >= limit:
+                break
+            if any(candidate is other for other, _ in self.chosen):
+                continue
+            excerpt = cut_excerpt(candidate)
+            successor = self._successor(candidate)
+            if self._repeats(candidate, excerpt, successor):
+                self.dropped += 1
+                continue
+            if successor and not self._shows(successor):
+                self._lift(successor, candidate, ranked)
+            self._take(candidate, excerpt)
+        del self.chosen[limit:]
+
+    def _take(self, candidate: Candidate, excerpt: Excerpt) -> None:
+        self.chosen.append((candidate, excerpt))
+        self._shingles.append(_shingles(excerpt.text))
+
+    def _shows(self, document: object) -> bool:
+        return any(candidate.document == document for candidate, _ in self.chosen)
+
+    def _successor(self, candidate: Candidate) -> str | None:
+        if not self._lineages or not isinstance(candidate.passage, NotePassage):
+            return None
+        lineage = self._lineages.describe(candidate.passage.path)
+        return None if "lineageFault" in lineage else lineage.get("supersededBy")
+
+    def _repeats(self, candidate: Candidate, excerpt: Excerpt, successor: str | None) -> bool:
+        if successor:  # an old decision is often worded like the new one, and one slot is enough to show it
+            return self._shows(candidate.document)
+        own = _shingles(excerpt.text)
+        return any(len(own & other) > weights.NEAR_DUPLICATE * max(len(own), len(other)) for other in self._shingles)
+
+    def _lift(self, path: str, old: Candidate, ranked: list[Candidate]) -> None:
+        """The current note gets a hit even when only the old wording matches."""
+        best = next((candidate for candidate in ranked if candidate.document == path), None)
+        if not best and self._notes and (passages := note_passages(self._notes, path)):
+            bodies = [each for each in passages if "\n" in each.text.strip() and not each.text.startswith("---")]
+            candidates = self._search.consider(list(bodies or passages[-1:]))
+            best = max(candidates, key=lambda each: sum(term.weight for term in each.spots))
+            self.added += 1
+        if best:
+            best.strong |= old.strong
+            best.signals["succeeds"] = old.score
+            self._take(best, cut_excerpt(best))
+
+
+def _shingles(text: str) -> set[bytes]:
+    letters = "".join(text.lower().split()).encode()
+    return {letters[at : at + _SHINGLE_BYTES] for at in range(max(len(letters) - _SHINGLE_BYTES, 1))}

@@ -1,0 +1,118 @@
+"""The things a query looks for, and finding them in a text."""
+
+from __future__ import annotations
+
+from os.path import commonprefix
+
+from mini_trellis.indexers.analysis import is_boundary, unaccent
+from mini_trellis.recall import weights
+from mini_trellis.recall.vocabulary import inflections
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.recall.vocabulary import Vocabulary
+
+Spot = tuple[int, int, float]  # start, end, and how fully this spelling counts
+
+_MOST_SPOTS = 8
+_WIDEST_GAP = 4
+
+
+class Term:
+    """One idea in the query, with every spelling that stands for it. An `optional` one can only add to a score."""
+
+    def __init__(self, text: str, weight: float = 1.0, optional: bool = False) -> None:
+        self.text = text
+        self.weight = weight
+        self.optional = optional
+        self.typed = text
+        self.credits: dict[str, float] = {text: 1.0}
+        self.counts: dict[str, int] = {}
+        self._probes: list[tuple[str, list[tuple[str, float]]]] = []
+
+    @property
+    def frequency(self) -> float:
+        """In about how many passages it occurs. Inflections often share one, so only the commonest counts in full."""
+        counts = [count for form, count in self.counts.items() if self.credits[form] >= weights.TRANSLATION]
+        return (sum(counts) + max(counts, default=0)) / 2
+
+    def add_form(self, form: str, count: int, credit: float) -> None:
+        self.credits[form] = max(credit, self.credits.get(form, 0))
+        self.counts[form] = count
+
+    def become(self, other: Term) -> None:
+        self.text, self.credits, self.counts = other.text, other.credits, other.counts
+
+    def find(self, text: str, lowered: str, most: int = _MOST_SPOTS) -> list[Spot]:
+        """`lowered` is `text` in lower case, which alone would hide where the parts of an identifier begin."""
+        spots: list[Spot] = []
+        for probe, forms in self._probes or self._group_forms():
+            at = lowered.find(probe)
+            enough = len(spots) + most
+            while at >= 0 and len(spots) < enough:
+                if is_boundary(text, at):
+                    for form, credit in forms:
+                        if lowered.startswith(form, at) and is_boundary(text, at + len(form)):
+                            spots.append((at, at + len(form), credit))
+                            break
+                at = lowered.find(probe, at + 1)
+        return spots
+
+    def _group_forms(self) -> list[tuple[str, list[tuple[str, float]]]]:
+        """Forms that start alike are found by one scan for their common start."""
+        groups: dict[str, list[tuple[str, float]]] = {}
+        for form, credit in sorted(self.credits.items(), key=lambda item: -item[1]):
+            groups.setdefault(form[:3], []).append((form, credit))
+        self._probes = [(commonprefix([form for form, _ in forms]), forms) for forms in groups.values()]
+        return self._probes
+
+
+class Phrase:
+    """Words in a row, however they are joined: `retry limit`, `retry_limit`, `retryLimit`."""
+
+    def __init__(
+        self, words: list[str], quoted: bool = False, terms: list[Term] | None = None, literal: str = ""
+    ) -> None:
+        self.words = words
+        self.quoted = quoted
+        self.terms = terms or []
+        self.literal = literal
+
+    def find(self, text: str, lowered: str) -> Spot | None:
+        at = lowered.find(self.words[0])
+        while at >= 0:
+            end = self._end_from(lowered, at + len(self.words[0]))
+            if end and is_boundary(text, at) and is_boundary(text, end):
+                return at, end, 1.0
+            at = lowered.find(self.words[0], at + 1)
+        return None
+
+    def _end_from(self, lowered: str, at: int) -> int:
+        for word in self.words[1:]:
+            start = lowered.find(word, at, at + len(word) + _WIDEST_GAP * (1 + 3 * self.quoted))
+            if start < 0 or (start > at and any(map(str.isalnum, lowered[at:start]))):
+                return 0
+            at = start + len(word)
+        return at
+
+
+def word_term(word: str, vocabulary: Vocabulary) -> Term:
+    term = Term(word)
+    for form, count in vocabulary.forms(word).items():
+        term.add_form(form, count, weights.INFLECTION)
+    return term
+
+
+def match_spans(text: str, words: list[str]) -> list[tuple[int, int]]:
+    """Where a hit's `matchedTerms` occur in a text, in order and without overlaps, for highlighting."""
+    plain = unaccent(text)
+    spans: list[tuple[int, int]] = []
+    terms = [Term(word) for word in words]
+    for term in terms:
+        term.credits = dict.fromkeys(inflections(term.text), 1.0)
+    for start, end, _ in sorted(spot for term in terms for spot in term.find(plain, plain.lower(), len(text))):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans

@@ -1,0 +1,107 @@
+"""Finding the turn that a ref means, or the session that an id means."""
+
+from __future__ import annotations
+
+from mini_trellis.indexers.entries import Reading
+from mini_trellis.indexers.scope import Scope
+from mini_trellis.recall.refs import agent_of, ref_to, short_id
+from mini_trellis.recall.sessions import Stored, distinct_sessions, find_session
+from mini_trellis.recall.unfolding import Opened, RefError
+from mini_trellis.transcripts.registry import AGENTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mini_trellis.indexers.history import History
+    from mini_trellis.indexers.passages import TurnPassage
+    from mini_trellis.recall.corpus import Corpus
+    from mini_trellis.recall.refs import TurnRef
+    from mini_trellis.recall.results import Read
+
+_TURNS_AFTER_WORK = 2
+_PAGE_TURNS = 200
+_SEPARATORS = bytes(code for code in range(256) if not bytes([code]).isalnum())
+
+
+class TurnReader:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+
+    def locate(self, ref: TurnRef) -> list[Stored]:
+        """In this project, else wherever a `--global` recall has found it."""
+        history = self._corpus.history(platform=ref.agent)
+        if found := _with_short_id(history, ref):
+            return found
+        catalogue = history.view.catalogue
+        places = [
+            place
+            for location in history.locations
+            for place in catalogue.get("stores").get(location.id, ())
+            if any(_may_hold(entry[3], ref) for entry in catalogue.get(location.shelf(place)).values())
+        ]
+        elsewhere = Scope([], history.scope.named, platform=ref.agent, places=places)
+        return _with_short_id(self._corpus.history_in(elsewhere), ref) if places else []
+
+    def open_ref(self, text: str, ref: TurnRef) -> Opened:
+        sessions = self.locate(ref)
+        if not sessions:
+            raise RefError("ref-missing", "no such session; it may have been deleted or forgotten")
+        ahead = _PAGE_TURNS if ref.skip is not None else _TURNS_AFTER_WORK if ref.step else 1
+        for session in sessions:
+            passages = session.passages(range(ref.turn - 2, ref.turn + ahead + 3))
+            for target in passages:
+                if (target.turn, target.step, target.fingerprint) == (ref.turn, ref.step, ref.fingerprint):
+                    return _around(_entry(text, session), passages, target, ahead, ref.skip)
+        return Opened({**_entry(text, sessions[0]), "changed": True})
+
+    def open_session(self, text: str) -> Opened:
+        agent, _, name = text.partition(":")
+        agent, name = (agent, name) if agent in AGENTS and name else ("all", text)
+        if "@" in name or name.startswith(("doc:", "session:")) or len(name.split()) > 1:
+            raise RefError("ref-invalid", "not a ref; copy one from `mem recall`")
+        session, problem = find_session(distinct_sessions(self._corpus.history(platform=agent)), name, by_prefix=True)
+        if not session:
+            ambiguous = problem.startswith("ambiguous")
+            raise RefError(problem if ambiguous else "ref-missing", "no single note or session of this project")
+        passages = [each for each in session.passages(range(_PAGE_TURNS + 3)) if each.kind != "marker"]
+        if not passages:
+            raise RefError("ref-missing", "the session has no turns")
+        return _around(_entry(text, session), passages, passages[0], _PAGE_TURNS, 0)
+
+
+def _may_hold(encoded: bytes, ref: TurnRef) -> bool:
+    """A byte test, which spares decoding every entry."""
+    return ref.session.encode() in encoded.translate(None, _SEPARATORS) or ref.session == short_id("")
+
+
+def _with_short_id(history: History, ref: TurnRef) -> list[Stored]:
+    return [
+        Stored(history, shelf, source, record)
+        for shelf in history.shelves.values()
+        for source, entry in history.view.catalogue.get(shelf.id).items()
+        if agent_of(shelf.id) == ref.agent and _may_hold(entry[3], ref)
+        for record in Reading(entry[3]).sessions.values()
+        if short_id(record.id) == ref.session
+    ]
+
+
+def _entry(ref: str, session: Stored) -> Read:
+    entry: Read = {"ref": ref, "sourceKind": session.agent.name, "text": "", "changed": False, "sessionId": session.id}
+    entry["title"] = session.id
+    if session.shelf.location.expired:
+        entry["status"] = "expired"
+    return entry
+
+
+def _around(entry: Read, passages: list[TurnPassage], target: TurnPassage, ahead: int, skip: int | None) -> Opened:
+    """A turn with one turn on each side; a command or error with the work around it and what was said next."""
+    kinds = ("dialogue", "command", "error") if target.step else ("dialogue",)
+    passages = [each for each in passages if each.kind in kinds]
+    spoken = sorted({each.turn for each in passages if not each.step})
+    first = target.turn if target.step else max([turn for turn in spoken if turn < target.turn], default=target.turn)
+    last = [target.turn, *(turn for turn in spoken if turn > target.turn)][: ahead + 1][-1]
+    shown = [each for each in passages if first <= each.turn <= last]
+    start = shown.index(target)
+    if skip is None:
+        return Opened(entry, shown, start, before=range(start - 1, max(start - 5, -1), -1))
+    rest = passages[passages.index(shown[-1]) + 1 :]
+    return Opened(entry, shown, start, skip, more=ref_to(rest[0], 0) if rest else None)

@@ -1,0 +1,95 @@
+"""What the indexes know of words, summed over notes and history so that both rank on one scale."""
+
+from __future__ import annotations
+
+from math import log
+
+from mini_trellis.indexers.analysis import STEMS
+from mini_trellis.recall.language import DOUBLING_ENDINGS, ENDINGS, IRREGULAR_FORMS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from mini_trellis.indexers.view import View
+
+SHORTEST_HASH = 7
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+_HEX = frozenset("0123456789abcdef")
+_SMALLEST_COLLECTION = 200  # in a tiny project every word would look equally common
+_STRAY_OCCURRENCES = 5
+
+
+def stem(word: str) -> str:
+    return "".join(STEMS.analyze(word))
+
+
+class Vocabulary:
+    """`in_scope` tells whether any searched passage has a word: the counts cover other projects too."""
+
+    def __init__(self, views: list[View], in_scope: Callable[[list[str]], bool]) -> None:
+        self._views = views
+        self._in_scope = in_scope
+        self._size = max(sum(view.size for view in views), _SMALLEST_COLLECTION)
+
+    def rarity(self, frequency: float) -> float:
+        """BM25's inverse document frequency."""
+        frequency = min(frequency, self._size)
+        return log(1 + (self._size - frequency + 0.5) / (frequency + 0.5))
+
+    def counts(self, field: str, terms: list[str]) -> dict[str, int]:
+        """The terms that occur, and in how many passages."""
+        columns = [view.frequencies(field, terms) for view in self._views]
+        return {term: total for term, *row in zip(terms, *columns, strict=True) if (total := sum(row))}
+
+    def forms(self, word: str) -> dict[str, int]:
+        """The known spellings that mean this word: its inflections, or a commit hash at other lengths."""
+        return self.counts("words", self._hash_lengths(word) if _is_hash(word) else inflections(word))
+
+    def knows(self, word: str, forms: dict[str, int]) -> bool:
+        if sum(forms.values()) > _STRAY_OCCURRENCES:
+            return True
+        return self._in_scope([*forms, word])
+
+    def nearest(self, word: str) -> str | None:
+        """The commonest known word that one slip of the fingers turns into this one."""
+        cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+        swapped = [left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1]
+        longer = [left + letter + right for left, right in cuts[1:] for letter in _LETTERS]
+        shorter = [left + right[1:] for left, right in cuts[1:-1]]
+        changed = [left + letter + right[1:] for left, right in cuts[1:-1] for letter in _LETTERS]
+        # Swapping or dropping a letter is the likelier slip, and the less likely to be just another word.
+        for edits in (swapped + longer, shorter + changed):
+            if known := self.counts("words", sorted(set(edits) - {word})):
+                return max(known, key=known.__getitem__)
+        return None
+
+    def halves(self, word: str) -> list[str]:
+        """`retrylimit` as two known words."""
+        splits = [(word[:at], word[at:]) for at in range(3, len(word) - 2)]
+        known = self.counts("words", [half for split in splits for half in split])
+        best = max(splits, key=lambda split: min(known.get(half, 0) for half in split), default=())
+        return list(best) if best and all(half in known for half in best) else []
+
+    def _hash_lengths(self, word: str) -> list[str]:
+        longer = [term for view in self._views for term in view.starting_with("words", word, 5)]
+        return list(dict.fromkeys([word[:length] for length in range(SHORTEST_HASH, len(word) + 1)] + longer))
+
+
+def _is_hash(word: str) -> bool:
+    return len(word) >= SHORTEST_HASH and _HEX.issuperset(word) and not word.isalpha()
+
+
+def inflections(word: str) -> list[str]:
+    if len(word) < 2 or not (word.isascii() and word.isalpha()):
+        return [word]
+    root = stem(word)
+    irregular = next((forms for forms in IRREGULAR_FORMS if word in forms or root == forms[0]), ())
+    root = stem(irregular[0]) if irregular else root
+    candidates = [root + ending for ending in ENDINGS] + [root + root[-1] + ending for ending in DOUBLING_ENDINGS]
+    if root[-1] in "iel":
+        candidates += [root[:-1] + ending for ending in ("y", "ying", "ys", "ing", "ed", "ility")]
+    stems = STEMS.analyze(" ".join(candidates))
+    regular = [form for form, its_stem in zip(candidates, stems, strict=True) if its_stem == root]
+    plural = [word + "s"] if len(word) > 2 else []  # the stemmer leaves `apis` and `clis` alone
+    return list(dict.fromkeys([word, *regular, *plural, *irregular]))
