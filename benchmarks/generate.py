@@ -7,6 +7,7 @@
 
 import argparse
 import json
+import math
 import random
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -54,7 +55,7 @@ def generate(home: Path, recipe: Recipe) -> Json:
     home = home.resolve()
     first, *others = roots = [home / "code" / f"project-{number:03}" for number in range(recipe.projects)]
     share = recipe.share if others else 1
-    count, size = max(1, round(recipe.sessions * share)), recipe.gigabytes * 1e9
+    count, size = math.ceil(round(recipe.sessions * share, 6)), recipe.gigabytes * 1e9
     own = _plan(recipe, "first", [first], count, round(size * share))
     plans = own + _plan(recipe, "others", others, recipe.sessions - count, size * (1 - share))
 
@@ -63,7 +64,7 @@ def generate(home: Path, recipe: Recipe) -> Json:
     typical = typical[len(typical) // 2 :] + typical[: len(typical) // 2]
     live = {plan.session.agent: plan.session for plan in reversed(typical)}
     queries = []
-    for position, planted in enumerate(IN_HISTORY, len(live)):
+    for position, planted in enumerate(IN_HISTORY if typical else [], len(live)):
         plan = typical[position % len(typical)]
         plan.planted += (planted,)
         queries.append({"kind": planted.kind, "query": planted.query, "answer": plan.session.id})
@@ -88,11 +89,6 @@ def generate(home: Path, recipe: Recipe) -> Json:
         "live": {agent: asdict(live[agent]) for agent in recipe.agents.split(",") if agent in live},
     }
     (home / MANIFEST).write_text(json.dumps(manifest, ensure_ascii=False, indent=2), encoding="utf-8")
-    return manifest
-
-
-def load_manifest(home: Path) -> Json:
-    manifest: Json = json.loads((home / MANIFEST).read_text(encoding="utf-8"))
     return manifest
 
 
@@ -136,21 +132,28 @@ def _record_all(home: Path, seed: int, plans: list[Plan]) -> list[tuple[int, int
         return list(pool.map(partial(record, home, seed), plans, chunksize=16))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=f"{__doc__}\n{Recipe.__doc__}", formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("home", type=Path, help="a new or empty folder")
+def add_recipe_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the generated home", Recipe.__doc__)
     for field in fields(Recipe):
         flag = "--" + field.name.replace("_", "-")
-        parser.add_argument(flag, type=type(field.default), default=field.default, help="default: %(default)s")
-    options = vars(parser.parse_args())
+        group.add_argument(flag, type=type(field.default), default=field.default, help="default: %(default)s")
+
+
+def recipe_from(options: argparse.Namespace) -> Recipe:
+    return Recipe(**{field.name: getattr(options, field.name) for field in fields(Recipe)})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("home", type=Path, help="a new or empty folder")
+    add_recipe_options(parser)
+    options = parser.parse_args()
     try:
-        manifest = generate(options.pop("home"), Recipe(**options))
+        manifest = generate(options.home, recipe_from(options))
     except ValueError as error:
         parser.error(str(error))
-    size, spoken = manifest["bytes"], manifest["dialogue_bytes"]
-    print(f"{size / 1e6:,.0f} MB of history, {spoken / size:.1%} of it dialogue. First project: {manifest['project']}")
+    size, spoken = manifest["bytes"], manifest["dialogue_bytes"] / (manifest["bytes"] or 1)
+    print(f"{size / 1e6:,.0f} MB of history, {spoken:.1%} of it dialogue. First project: {manifest['project']}")
 
 
 if __name__ == "__main__":

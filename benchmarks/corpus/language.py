@@ -37,8 +37,8 @@ _CHINESE_WORDS = """
 权限 规则 过滤 排序 分页 事务 回滚 备份 监控 告警 延迟 性能 合并 冲突 重构 删除 替换 校验 组件 模板 上传 存储 搜索
 决定
 """
-_ONSETS = "b c d f g h j k l m n p r s t v w br ch cl cr dr fl gr pl pr sh sp st th tr".split()  # noqa: SIM905
-_RIMES = "a e i o u al an ar el en er es et ic il in ol on or ul um".split()  # noqa: SIM905
+_ONSETS = "b c d f g h j k l m n p r s t v w br ch cl cr dr fl gr pl pr sh sp st th tr".split()
+_RIMES = "a e i o u al an ar el en er es et ic il in ol on or ul um".split()
 _ENDINGS = ["", "", "", "", "s", "ed", "ing", "er", "tion", "able", "ly"]
 _EXTENSIONS = ["py", "py", "ts", "tsx", "go", "rs", "json", "yaml", "sql"]
 _COMMON_HANZI = bytes(b for row in range(0xB0, 0xD7) for cell in range(0xA1, 0xFF) for b in (row, cell))

@@ -1,0 +1,1 @@
+"""The parts of `benchmarks.compare`: installing, timing, the three suites and the report."""
