@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import os
 
+from mini_trellis.cli.watching import start_detached
 from mini_trellis.workspace.hook_record import MAX_BYTES, json_object
 from mini_trellis.workspace.hosts import HOSTS
 from mini_trellis.workspace.startup import Startup
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _INPUT_SECONDS = 0.3
 _WORK_SECONDS = 2.0
+_WATCHER_SECONDS = 1.0
 
 
 def hook(call: Call, host: list[str]) -> None:
@@ -32,6 +34,8 @@ def hook(call: Call, host: list[str]) -> None:
     _within(_WORK_SECONDS, lambda: startup.run(dict(event), call.cwd, call.environment))
     if startup.reply:
         call.print(startup.reply)
+    if startup.wants_watcher:
+        _within(_WATCHER_SECONDS, lambda: start_detached(call, startup.root))
 
 
 def _read_event() -> dict[str, Any]:

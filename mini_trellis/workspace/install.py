@@ -51,9 +51,7 @@ def set_up(plan: Plan, hosts: list[Host], mcp: bool = False, opencode_version: i
             plan.notes.append(
                 f"{host.label} takes MCP servers only in the user's own settings: add `{NAME} mcp` there."
             )
-    wanted = [instructions.instruction_file(plan, host) for host in hosts if host.instructions]
-    for path in dict.fromkeys([*wanted, *instructions.files_with_block(plan)]):
-        instructions.add_block(plan, path)
+    instructions.update_blocks(plan, hosts)
     plan.manifest.hosts = [name for name, host in HOSTS.items() if name in plan.manifest.hosts or host in hosts]
     if hosts:
         with plan.editing(MANIFEST):

@@ -18,15 +18,19 @@ _SIGNATURE = "Managed by mini-trellis."
 _DETAIL = "instruction block"
 
 
-def instruction_file(plan: Plan, host: Host) -> str:
-    return next((file for file in host.instructions if plan.exists(file)), host.instructions[0])
+def update_blocks(plan: Plan, hosts: list[Host]) -> None:
+    """Add the blocks that these hosts need, and bring those that exist up to date."""
+    choices = [host.instructions for host in hosts if host.instructions]
+    wanted = [next(filter(plan.exists, files), files[0]) for files in choices]
+    for path in dict.fromkeys([*wanted, *files_with_block(plan)]):
+        _add_block(plan, path)
 
 
 def files_with_block(plan: Plan) -> list[str]:
     return [file for file in FILES if _blocks(plan.peek(file))]
 
 
-def add_block(plan: Plan, path: str) -> None:
+def _add_block(plan: Plan, path: str) -> None:
     with plan.editing(path):
         text = plan.read(path) or ""
         if text.count(_START) != len(_OURS.findall(text)):

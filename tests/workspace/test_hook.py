@@ -183,3 +183,15 @@ def test_it_loads_nothing_slow_once_it_has_seen_the_config(machine):
     ours = set(loaded[loaded.index("mini_trellis") :])
     assert not ours & {"re", "json", "yaml", "typing", "pathlib", "subprocess", "typer", "tantivy"}
     assert entry(machine) == first
+
+
+@pytest.mark.parametrize(("config", "started"), [("", True), ("Watcher:\r\n  autostart: no\r\n", False)])
+def test_it_starts_the_watcher_unless_the_project_says_not_to(machine, config, started):
+    (machine.home / ".config/mini-trellis/config.yaml").unlink()
+    machine.write(".trellis/config.yaml", config)
+    try:
+        entry(machine)
+        looks = (machine.mem("status")["watcher"]["running"] for _ in range(100 if started else 3))
+        assert any(looks) == started
+    finally:
+        machine.run("mem", "watch", "--stop")

@@ -1,0 +1,72 @@
+import json
+import os
+
+import pytest
+
+from tests.workspace.projects import EVERY_HOST, claude_session, init, settings, snapshot, succeed
+
+
+def doctor(machine, **options):
+    done = machine.run("doctor", "--json", **options)
+    report = json.loads(done.stdout)
+    assert done.returncode == (0 if report["ok"] else 1)
+    return report["ok"], {check["name"]: (check["level"], check["detail"]) for check in report["checks"]}
+
+
+def levels(checks, *names):
+    return [checks[name][0] for name in names]
+
+
+def test_a_fresh_setup_waits_only_for_its_hooks_to_run(machine):
+    init(machine, "--mcp", *EVERY_HOST)
+    claude_session(machine, "s1", "Hello")
+    succeed(machine, "hook", "claude")
+    before = snapshot(machine.project)
+    healthy, checks = doctor(machine)
+    open_checks = {name: level for name, (level, _) in checks.items() if level != "ok"}
+    assert healthy and set(open_checks.values()) == {"unknown"}
+    assert all(name.endswith("-runtime") for name in open_checks) and "claude-code-runtime" not in open_checks
+    assert "/hooks" in checks["codex-runtime"][1] and "claude 1" in checks["transcripts"][1]
+    assert "? codex-runtime" in succeed(machine, "doctor").stdout
+    assert snapshot(machine.project) == before
+
+
+def test_outside_a_project_it_says_what_to_run_and_where(machine):
+    healthy, checks = doctor(machine)
+    assert not healthy and "mini-trellis init" in checks["memory-layer"][1]
+    init(machine, "--claude")
+    (machine.project / "src").mkdir()
+    assert str(machine.project) in doctor(machine, cwd=machine.project / "src")[1]["memory-layer"][1]
+
+
+def test_each_fault_in_a_host_is_found(machine):
+    init(machine, "--claude", "--codex", "--gemini", "--pi", "--dsh")
+    machine.write(".claude/settings.local.json", '{"disableAllHooks": true}')
+    machine.write(".claude/skills/mini-trellis-remember/SKILL.md", "mine")
+    machine.write(".codex/hooks.json", "{")
+    machine.write(".gemini/settings.json", json.dumps(settings(machine, ".gemini/settings.json") | {"hooks": {}}))
+    (machine.project / ".pi/extensions/mini-trellis/index.ts").unlink()
+    (machine.project / "AGENTS.md").unlink()
+    healthy, checks = doctor(machine)
+    assert not healthy and ".codex/hooks.json" in checks["codex"][1]
+    assert levels(checks, "codex", "gemini-trigger", "pi-trigger") == ["error"] * 3
+    assert levels(checks, "claude-code", "claude-code-trigger", "instructions") == ["warn"] * 3
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs sh")
+def test_another_mini_trellis_first_on_the_path_is_named(machine):
+    init(machine, "--claude")
+    other = machine.write(machine.folder / "bin/mini-trellis", "#!/bin/sh\necho 0.4.2\n")
+    other.chmod(0o755)
+    level, detail = doctor(machine, env={"PATH": f"{other.parent}:{machine.variables['PATH']}"})[1]["path"]
+    assert level == "warn" and str(other) in detail
+    assert "not on the PATH" in doctor(machine, env={"PATH": str(machine.home)})[1]["path"][1]
+
+
+def test_trouble_with_transcripts_and_the_index_is_reported(machine):
+    init(machine, "--claude")
+    transcript = claude_session(machine, "s1", "Hello")
+    machine.write(transcript, transcript.read_text() + "{broken\n")
+    checks = doctor(machine, env={"XDG_CACHE_HOME": str(transcript)})[1]
+    assert levels(checks, "transcripts", "index") == ["warn", "warn"]
+    assert transcript.name in checks["transcripts"][1]
