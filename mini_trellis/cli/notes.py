@@ -92,7 +92,7 @@ def check(call: Call, cwd: str | None, as_json: bool) -> int:
 
 
 def _project(call: Call, cwd: str | None) -> Corpus:
-    start = Path(call.cwd, call.environment.expand(cwd or "."))
+    start = Path(call.folder(cwd))
     if not start.is_dir():
         raise UsageError(f"--cwd names no folder: {start}")
     return Corpus(str(start), call.environment)

@@ -1,0 +1,16 @@
+"""The command: run the browser, then hand the terminal to an agent if a session was chosen."""
+
+from mini_trellis.cli.call import Call
+from mini_trellis.errors import UsageError
+
+
+def browse(call: Call, query: list[str], everywhere: bool, cwd: str | None) -> int:
+    if not call.out_is_terminal:
+        raise UsageError("browse needs a terminal. In a pipe or a script, use `mini-trellis mem recall QUERY`.")
+    from mini_trellis.cli.browser.app import Browser
+    from mini_trellis.cli.browser.finding import Search
+    from mini_trellis.cli.sessions import reopen
+
+    browser = Browser(call.folder(cwd), call.environment.variables, Search(" ".join(query), everywhere=everywhere))
+    plan = browser.run()
+    return reopen(call, plan) if plan else browser.return_code or 0
