@@ -21,6 +21,8 @@ from mini_trellis.workspace.check_links import dead_links, linked_paths, lost_pa
 from mini_trellis.workspace.check_mentions import mentions
 from mini_trellis.workspace.repository import Repository
 
+LARGEST_BYTES = 2_000_000
+
 _NAMING_FAULTS = {
     "missing-target": ("is not a note that recall searches", "Name an existing note, from the project's root."),
     "escapes-project": ("is outside the project", "Name a note of this project, from its root."),
@@ -47,7 +49,10 @@ def check(corpus: Corpus) -> Report:
     notes = {}
     for info in (info for info in listed if is_markdown(info["path"])):
         try:
-            notes[info["path"]] = _load(root, info)
+            if (root / info["path"]).stat().st_size > LARGEST_BYTES:
+                gaps[info["path"]] = f"is over {LARGEST_BYTES:,} bytes, too long to check"
+            else:
+                notes[info["path"]] = _load(root, info)
         except OSError as error:
             gaps[info["path"]] = f"cannot be read: {error.strerror}"
     fix = "Mend it, or name it under recall.exclude in .trellis/config.yaml."

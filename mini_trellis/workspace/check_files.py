@@ -10,7 +10,8 @@ from mini_trellis.workspace.repository import Repository
 
 RECENT_COMMITS = 10_000
 _SUBMODULE = "160000"
-_CHANGES = ("-M", "--diff-filter=DR", "--name-status", "--relative", "-z")
+_REMOVED = ("-r", "--no-renames", "--diff-filter=D", "--name-only", "--relative", "-z")
+_RENAMED = ("-r", "-M", "--diff-filter=R", "--name-status", "--relative", "-z")
 
 
 class ProjectFiles:
@@ -18,13 +19,14 @@ class ProjectFiles:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self.names_in = cache(lambda folder: frozenset(names_in(os.path.join(repository.root, folder))))
+        self._renames = cache(self._find_renames)
+        self._names_in = cache(lambda folder: frozenset(names_in(os.path.join(repository.root, folder))))
 
     def first_missing(self, path: str) -> str | None:
         """The shortest absent part of a path. Letter case counts everywhere, as it does on Linux and on the web."""
         folder = ""
         for name in path.split("/"):
-            if name != "." and name not in self.names_in(folder):
+            if name != "." and name not in self._names_in(folder):
                 return posixpath.join(folder, name)
             folder = posixpath.join(folder, name)
         return None
@@ -43,12 +45,12 @@ class ProjectFiles:
 
     def fate(self, path: str) -> str | None:
         """Where a missing file or folder went; empty if it was deleted, and None if Git never had it."""
-        if path not in self._gone:
+        if path not in self._removals:
             return None
         seen = set()
         while path and path not in seen and self.first_missing(path):
             seen.add(path)
-            path = self._gone.get(path, "")
+            path = self._moved_to(path)
         return "" if path in seen else path
 
     def nearest(self, path: str, notes: list[str]) -> str | None:
@@ -57,7 +59,7 @@ class ProjectFiles:
         namesakes = [note for note in notes if posixpath.basename(note) == name]
         if len(namesakes) == 1 and name.lower() not in ("readme.md", "index.md"):
             return namesakes[0]
-        beside = {entry.lower(): entry for entry in sorted(self.names_in(folder))}
+        beside = {entry.lower(): entry for entry in sorted(self._names_in(folder))}
         close = difflib.get_close_matches(name.lower(), beside, n=1, cutoff=0.8)
         return posixpath.join(folder, beside[close[0]]) if close else None
 
@@ -77,19 +79,30 @@ class ProjectFiles:
         return modes
 
     @cached_property
-    def _gone(self) -> dict[str, str]:
-        """Old path -> new path, or empty. The latest change wins."""
+    def _removals(self) -> dict[str, str]:
+        """The last commit that took a file from each path or folder; empty for a change not yet committed."""
         git = self._repository
         commits = git.ask("rev-list", f"--max-count={RECENT_COMMITS}", "HEAD", "--")
-        staged = git.ask("diff-index", "--cached", *_CHANGES, "HEAD", "--")
-        committed = git.ask("diff-tree", "--stdin", "-r", "--no-commit-id", *_CHANGES, stdin=commits)
-        gone = dict.fromkeys(self._deleted, "")
-        words = iter((staged + committed).split("\0")[:-1])
-        for status in words:
-            old = next(words)
-            gone.setdefault(old, next(words) if status.startswith("R") else "")
-        for old, new in list(gone.items()):
-            while folder := posixpath.dirname(old):
-                new = posixpath.dirname(new) if posixpath.basename(new) == posixpath.basename(old) else ""
-                gone[folder], old = gone.get(folder) or new, folder
-        return gone
+        staged = git.ask("diff-index", "--cached", *_REMOVED, "HEAD", "--")
+        committed = git.ask("diff-tree", "--stdin", *_REMOVED, stdin=commits)
+        removals: dict[str, str] = {}
+        commit, ids = "", set(commits.split())
+        for word in [*self._deleted, *(staged + committed).split("\0")]:
+            if word in ids:
+                commit, word = word, ""
+            while word and word not in removals:
+                removals[word], word = commit, posixpath.dirname(word)
+        return removals
+
+    def _find_renames(self, commit: str) -> list[tuple[str, str]]:
+        """Matching contents is slow, so it is done only for the commits that a finding is about."""
+        command = ["diff-tree", "--no-commit-id", commit] if commit else ["diff-index", "--cached", "HEAD"]
+        words = self._repository.ask(*command, *_RENAMED, "--").split("\0")
+        return list(zip(words[1::3], words[2::3], strict=True))
+
+    def _moved_to(self, path: str) -> str:
+        for old, new in self._renames(self._removals[path]) if path in self._removals else ():
+            below = old.removeprefix(path)
+            if f"{old}/".startswith(f"{path}/") and new.endswith(below):
+                return new.removesuffix(below)
+        return ""
