@@ -1,0 +1,42 @@
+"""How agents spell a project's folder: as a URI, a slug or a hash."""
+
+from __future__ import annotations
+
+import os
+
+
+def slug(path: str) -> str:
+    """Cursor's name for a project. Letters of every script stay, so that two projects never share a name."""
+    name = "-".join("".join(letter if letter.isalnum() else " " for letter in path).split())
+    return name[0].lower() + name[1:] if name[1:2] == "-" else name  # a drive letter comes in either case
+
+
+def md5(path: str) -> str:
+    import hashlib
+
+    return hashlib.md5(os.fsencode(path), usedforsecurity=False).hexdigest()
+
+
+def short_sha256(path: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:32]
+
+
+def unquoted(text: str) -> str:
+    if "%" not in text:
+        return text
+    from urllib.parse import unquote
+
+    return unquote(text)
+
+
+def folder_of(uri: object) -> str | None:
+    """The path in a `file://` or `vscode-remote://` URI."""
+    if not isinstance(uri, str) or "://" not in uri:
+        return None
+    scheme, _, rest = uri.partition("://")
+    host, _, path = unquoted(rest).partition("/")
+    if path[1:2] == ":":
+        return path.replace("/", "\\")
+    return f"//{host}/{path}" if scheme == "file" and host else f"/{path}"

@@ -1,0 +1,62 @@
+"""Messages of the shape `{role, content}`, where the content is text or a list of blocks. Many formats wrap these."""
+
+from __future__ import annotations
+
+from mini_trellis.transcripts.cleaning import clean, prompt, spoken, texts
+from mini_trellis.transcripts.evidence import Tools
+from mini_trellis.transcripts.model import ASSISTANT, USER, Turn
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from mini_trellis.transcripts.source import Json, Source
+
+_SILENT = ("thinking", "reasoning", "redacted_thinking", "redacted-reasoning", "image", "file", "document")
+_EDITOR_CONTEXT = (
+    *("user_info", "rules", "agent_skills", "agent_transcripts", "git_status", "project_layout", "project_context"),
+    *("attached_files", "additional_data", "open_and_recently_viewed_files", "system_notification", "timestamp"),
+)
+
+
+def message_turns(
+    source: Source, role: object, content: Any, time: float | None, typed: Callable[[str], str] = str
+) -> list[Turn]:
+    """The turns of one message. `typed` picks the person's words out of one text block of a prompt."""
+    turns, tools = [], Tools(source.state)
+    for block in blocks_of(content):
+        kind = block.get("type", "text")
+        if kind in ("text", "input_text", "output_text"):
+            turns += spoken(ASSISTANT, block["text"], time) if role == ASSISTANT else []
+        elif kind == "tool_use":
+            turns += tools.call(block["name"], block.get("input"), time, block.get("id"))
+        elif kind == "tool-call":
+            turns += tools.call(block["toolName"], block.get("args") or block.get("input"), time)
+        elif kind == "tool_result" and block.get("is_error"):
+            turns += tools.failed(block.get("tool_use_id"), "\n".join(texts(block.get("content"))), time)
+        elif kind not in _SILENT:
+            source.unknown(block)
+    if role not in (USER, ASSISTANT, "system", "tool"):
+        source.unknown({"text": content} if texts(content) else {})
+    return turns + prompt([typed(text) for text in texts(content)], time) if role == USER else turns
+
+
+def blocks_of(content: Any) -> list[Json]:
+    blocks = content if isinstance(content, list) else [content]
+    return [{"type": "text", "text": block} if isinstance(block, str) else block for block in blocks if block]
+
+
+def enclosed(text: str, tag: str) -> str | None:
+    """All that a host wrapped in `<tag>`, which may itself mention the tag. None if it is not there."""
+    _, opened, rest = f"\n{text}".partition(f"\n<{tag}>")
+    if not opened:
+        _, opened, rest = text.partition(f"<{tag}>")
+    body, closed, _ = rest.rpartition(f"</{tag}>")
+    return body.strip() if closed else None
+
+
+def user_query(text: str) -> str:
+    """Editors put the person's words in `<user_query>`, amid context of their own."""
+    query = enclosed(text, "user_query")
+    return clean(text, _EDITOR_CONTEXT) if query is None else query

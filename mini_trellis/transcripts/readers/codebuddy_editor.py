@@ -1,0 +1,63 @@
+"""CodeBuddy's editor 4 and VS Code extension: `history/WORKSPACE/ID/index.json`, and a file for each message."""
+
+from __future__ import annotations
+
+import os
+
+from mini_trellis.transcripts.cleaning import inside, texts
+from mini_trellis.transcripts.model import USER, Session
+from mini_trellis.transcripts.readers.blocks import message_turns, user_query
+from mini_trellis.transcripts.readers.records import announced, object_in, text_at
+from mini_trellis.transcripts.source import UnreadableError
+from mini_trellis.transcripts.times import seconds
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mini_trellis.transcripts.source import Item, Json, Source
+
+
+def read(source: Source) -> Iterator[Item]:
+    folder = os.path.dirname(source.path)
+    workspace, key = os.path.split(folder)
+    listed = object_in(source.document()).get("messages")
+    if not isinstance(listed, list):
+        raise UnreadableError("unknown format")
+    messages = source.depends_on(os.path.join(folder, "messages"))
+    paths = [os.path.join(messages, os.path.basename(f"{text_at(each, 'id')}.json")) for each in listed]
+    for path in paths[-2:]:  # rewritten while a reply streams
+        source.depends_on(path)
+    others = source.companion(os.path.join(workspace, "index.json")).get("conversations")
+    about: Json = next((each for each in others if text_at(each, "id") == key), {}) if isinstance(others, list) else {}
+    session = Session(
+        key,
+        cwd=_named_workspace(source.companion(paths[0])) if paths else None,
+        place=os.path.basename(workspace),
+        title=about.get("name"),
+        created=seconds(about.get("createdAt")),
+        updated=seconds(about.get("lastMessageAt")),
+    )
+    yield from announced(source, session)
+    records = filter(None, map(source.companion, paths))  # a compaction deletes files and leaves their ids
+    yield from source.convert(records, lambda record: _turns(source, record))
+    source.settle()
+
+
+def _body(record: Json) -> Json:
+    """JSON inside a string, or else plain text."""
+    body = object_in(record.get("message"))
+    return body if "content" in body else {"content": record.get("message")}
+
+
+def _named_workspace(record: Json) -> str | None:
+    for text in texts(_body(record)["content"]) if record.get("role") == USER else ():
+        if rest := inside(text, "user_info").partition("Workspace Folder:")[2].strip():
+            return rest.partition("\n")[0].strip()
+    return None
+
+
+def _turns(source: Source, record: Json) -> Iterator[Item]:
+    body = _body(record)
+    time = seconds(body.get("createdAt") or record.get("createdAt"))
+    yield from message_turns(source, record["role"], body["content"], time, user_query)

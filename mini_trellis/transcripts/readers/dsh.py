@@ -1,0 +1,147 @@
+"""DeepSeek Harness: an append-only log of events, in Zstandard frames that each hold whole lines."""
+
+from __future__ import annotations
+
+import os
+
+from mini_trellis.transcripts.cleaning import prompt, spoken, texts
+from mini_trellis.transcripts.compressed import zstd
+from mini_trellis.transcripts.decoding import loads
+from mini_trellis.transcripts.evidence import Tools, exit_code
+from mini_trellis.transcripts.model import ASSISTANT, MARKER, USER, Session, Turn
+from mini_trellis.transcripts.readers.records import text_at
+from mini_trellis.transcripts.source import MAX_DOCUMENT_BYTES, Source, UnreadableError
+from mini_trellis.transcripts.times import seconds
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from mini_trellis.transcripts.source import Item, Json
+
+_COPIES = ("assistant/chunk", "assistant/attempt", "text-chunks", "reasoning-chunks", "tool-call-chunks")
+_SILENT = (*_COPIES, "request/", "step/", "turn/", "agent/", "system/", "developer/", "session/title-llm")
+_SILENT_STARTS = tuple(f'{{"type":"{name}'.encode() for name in _SILENT)
+_SUBAGENT_BRIEFING = "Your parent agent id is "
+_READ_BYTES = 64 << 10
+
+
+def read(source: Source) -> Iterator[Item]:
+    if "id" in source.state:
+        yield Session(source.state["id"], cwd=source.state["cwd"])
+    events = _events(source, lambda line: line.startswith(_SILENT_STARTS))
+    for item in source.convert(events, lambda event: _items(source, event)):
+        yield item
+        if isinstance(item, Session) and _is_superseded(source):
+            break
+    source.settle()
+
+
+def _is_superseded(source: Source) -> bool:
+    """An upgrade writes `session.vN` and leaves the older file beside it."""
+    folder, name = os.path.split(source.path)
+    names = [each for each in os.listdir(source.depends_on(folder)) if each.endswith((".jsonl", ".jsonl.zstd"))]
+    return max(names, key=_generation) != name
+
+
+def _generation(name: str) -> tuple[int, str]:
+    number = name.removeprefix("session.v").partition(".")[0]
+    return int(number) if number.isdecimal() else 0 if name.startswith("session.jsonl") else -1, name
+
+
+def _events(source: Source, skip: Callable[[bytes], bool]) -> Iterator[Json]:
+    if not source.path.endswith(".zstd"):
+        yield from source.records(skip)
+        return
+    for frame in _frames(source):
+        for line in frame.split(b"\n"):
+            try:
+                if line.strip() and not skip(line):
+                    yield loads(line)
+            except ValueError:
+                source.report("skipped a line that is not a JSON object")
+
+
+def _frames(source: Source) -> Iterator[bytes]:
+    """Each whole frame from `offset` on. A torn last one waits until it is complete."""
+    with open(source.path, "rb") as file:
+        file.seek(source.offset)
+        decoder, parts, room = zstd.ZstdDecompressor(), [], MAX_DOCUMENT_BYTES
+        data = b""
+        while data := data or file.read(_READ_BYTES):
+            try:
+                parts.append(decoder.decompress(data, room))
+            except zstd.ZstdError:
+                source.report("the compressed data is damaged")
+                return
+            room, data = room - len(parts[-1]), decoder.unused_data
+            if decoder.eof:
+                source.offset = file.tell() - len(data)
+                yield b"".join(parts)
+                decoder, parts, room = zstd.ZstdDecompressor(), [], MAX_DOCUMENT_BYTES
+            elif not room:
+                raise UnreadableError(f"has a frame larger than {MAX_DOCUMENT_BYTES >> 20} MB")
+
+
+def _items(source: Source, event: Json) -> Iterator[Item]:
+    state, kind = source.state, event.get("type")
+    if "id" not in state:
+        yield _start(source, event if kind == "session" else {})
+    if state["seed"] is None and state.get("searched") != (size := os.path.getsize(source.path)):
+        state.update(seed=_seed_length(source), searched=size)
+    inherited = state["seed"] is None or event.get("seq", state["seed"]) < state["seed"]
+    if kind == "session/title" and not inherited:
+        yield Session(state["id"], title=event["data"]["title"])
+    elif kind not in ("session", "session/title"):
+        for turn in _turns(source, event):
+            turn.inherited = inherited
+            yield turn
+
+
+def _start(source: Source, header: Json) -> Session:
+    key = text_at(header, "id") or os.path.basename(os.path.dirname(source.path))
+    seed = header.get("seedLength", None if header.get("isSeeded") else 0)
+    source.state.update(id=key, cwd=text_at(header, "cwd"), seed=seed if isinstance(seed, int) else None)
+    session = Session(key, cwd=source.state["cwd"], created=seconds(header.get("createdAt")))
+    if header.get("origin") == "subagent":
+        session.parent_id = header.get("parentSession")
+    else:
+        session.forked_from = header.get("parentSession")
+    return session
+
+
+def _seed_length(source: Source) -> int | None:
+    """A fork's copy, which may hold its ancestors' markers, ends at the last one. None while it is being written."""
+    ends = _events(Source(source.path, source.root), lambda line: b'"session/end-seed"' not in line)
+    marked = [end["seq"] for end in ends if end["type"] == "session/end-seed" and end["data"].get("inherited")]
+    return int(max(marked)) if marked else None
+
+
+def _turns(source: Source, event: Json) -> list[Turn]:
+    kind, data, time = event.get("type"), event.get("data"), seconds(event.get("time"))
+    if not isinstance(data, dict) or not isinstance(kind, str):
+        source.unknown(event)
+    elif kind == "user/message":
+        typed = texts(data["content"]) if text_at(data, "source", "kind") == "user" else []
+        return prompt(typed[:1] + [text for text in typed[1:] if not text.startswith(_SUBAGENT_BRIEFING)], time)
+    elif kind == "assistant/message":
+        return [turn for text in texts(data["message"]["content"]) for turn in spoken(ASSISTANT, text, time)]
+    elif kind == "tool/call":
+        return Tools(source.state).call(data["name"], data.get("arguments"), time, data.get("callId"))
+    elif kind == "tool/result":
+        return _failures(Tools(source.state), data["message"], time)
+    elif kind == "compaction/summary":
+        return [Turn(USER, "\n\n".join(texts(data["summary"])), time, MARKER)]
+    elif not kind.startswith(_SILENT):
+        source.unknown(event)
+    return []
+
+
+def _failures(tools: Tools, message: Json, time: float | None) -> list[Turn]:
+    """Before format 4, a result is a block in a message and not the message itself."""
+    turns = []
+    for result in [message] if "toolCallId" in message else message["content"]:
+        output = "\n".join(texts(result.get("content")))
+        if result.get("isError") or exit_code(output[-200:], "[exit code:"):
+            turns += tools.failed(result.get("toolCallId"), output, time)
+    return turns

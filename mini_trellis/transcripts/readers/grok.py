@@ -1,0 +1,127 @@
+"""Grok Build: a folder for each session. `updates.jsonl` is its whole record; `chat_history.jsonl` is a fallback."""
+
+from __future__ import annotations
+
+import os
+
+from mini_trellis.transcripts.cleaning import prompt, spoken, texts
+from mini_trellis.transcripts.evidence import Tools
+from mini_trellis.transcripts.model import ASSISTANT, MARKER, USER, Session, Turn
+from mini_trellis.transcripts.places import unquoted
+from mini_trellis.transcripts.readers.blocks import user_query
+from mini_trellis.transcripts.readers.records import object_in, text_at
+from mini_trellis.transcripts.readers.streams import BREAK, PIECE, copied_before, joined
+from mini_trellis.transcripts.source import read_whole
+from mini_trellis.transcripts.times import seconds
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mini_trellis.transcripts.source import Item, Json, Source
+
+_CHUNKS = {"user_message_chunk": USER, "agent_message_chunk": ASSISTANT}
+_PAUSES = ("agent_thought_chunk", "tool_call", "turn_completed")
+
+
+def read(source: Source) -> Iterator[Item]:
+    folder = os.path.dirname(source.path)
+    session = _described(source, folder)
+    yield session
+    updates = os.path.join(folder, "updates.jsonl")
+    if source.path == updates:
+        yield from copied_before(joined(_Timeline(source).turns(), user_query), session)
+    elif not os.path.exists(source.depends_on(updates)) or not os.path.getsize(updates):
+        yield from source.convert(source.records(), lambda record: _history_turns(source, record))
+    source.settle()
+
+
+def _described(source: Source, folder: str) -> Session:
+    summary = source.companion(source.depends_on(os.path.join(folder, "summary.json")))
+    project, key = os.path.split(folder)
+    cwd, long_name = text_at(summary, "info", "cwd"), os.path.join(project, ".cwd")
+    if not cwd and os.path.isfile(long_name):
+        cwd = read_whole(long_name).decode("utf-8-sig", "replace").strip()
+    is_subagent, origin = str(summary.get("session_kind")).startswith("subagent"), text_at(summary, "parent_session_id")
+    return Session(
+        key,
+        cwd=cwd,
+        place=unquoted(os.path.basename(project)),
+        title=text_at(summary, "generated_title") or text_at(summary, "session_summary"),
+        created=seconds(summary.get("created_at")),
+        updated=seconds(summary.get("updated_at")),
+        parent_id=origin if is_subagent else None,
+        forked_from=None if is_subagent else origin,
+    )
+
+
+class _Timeline:
+    """The turns that stand after every rewind. A rewind goes back to just before the prompt that it names."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.tools = Tools(source.state)
+        self.kept: list[Item] = []
+        self.prompts: dict[int, int] = {}  # where in `kept` each one starts
+        self.previous: object = None
+
+    def turns(self) -> list[Item]:
+        for item in self.source.convert(self.source.records(), self.handle):
+            self.kept.append(item)
+        return self.kept
+
+    def handle(self, record: Json) -> Iterator[Turn]:
+        params = record.get("params") or record
+        update, time = params.get("update") or {}, seconds(record.get("timestamp"))
+        kind = update.get("sessionUpdate")
+        if kind in _CHUNKS:
+            parts = (params, update, object_in(update["content"]))
+            meta = {key: value for part in parts for key, value in (part.get("_meta") or {}).items()}
+            if _CHUNKS[kind] == USER:
+                yield from self.start_prompt(meta.get("promptIndex"))
+            if not meta.get("hideFromScrollback"):
+                yield Turn(_CHUNKS[kind], "".join(texts(update["content"])), time, PIECE)
+        elif kind == "rewind_marker":
+            target = update["target_prompt_index"]
+            del self.kept[self.prompts.get(target, len(self.kept)) :]
+            self.prompts = {number: start for number, start in self.prompts.items() if number < target}
+        elif kind == "auto_compact_completed":
+            yield Turn(USER, "", time, MARKER)
+        elif kind == "tool_call_update":
+            yield from self.failure(update, time)
+        elif kind in _PAUSES:
+            yield BREAK
+            name = text_at(update, "_meta", "x.ai/tool", "name") or update.get("title") or ""
+            yield from self.tools.call(name, update.get("rawInput"), time, update.get("toolCallId"))
+        else:
+            self.source.unknown(update or record)
+        self.previous = kind
+
+    def start_prompt(self, number: int | None) -> Iterator[Turn]:
+        if number is None and self.previous != "user_message_chunk":
+            number = max(self.prompts, default=-1) + 1
+        if number is not None and number not in self.prompts:
+            self.prompts[int(number)] = len(self.kept)
+            yield BREAK
+
+    def failure(self, update: Json, time: float | None) -> list[Turn]:
+        status = update.get("status")
+        if status != "failed" and not (status == "completed" and object_in(update.get("rawOutput")).get("exit_code")):
+            return []
+        output = [text for block in update.get("content") or () for text in texts(block.get("content"))]
+        return self.tools.failed(update.get("toolCallId"), "\n".join(output), time)
+
+
+def _history_turns(source: Source, record: Json) -> Iterator[Turn]:
+    kind, reason = record.get("type"), record.get("synthetic_reason")
+    if kind == USER and reason == "compaction_meta":
+        yield Turn(USER, "\n\n".join(texts(record["content"])), None, MARKER)
+    elif kind == USER:
+        typed = texts(record["content"]) if reason in (None, "interjection") else []
+        yield from prompt([user_query(text) for text in typed], None)
+    elif kind == ASSISTANT:
+        yield from spoken(ASSISTANT, "\n\n".join(texts(record.get("content"))), None)
+        for call in record.get("tool_calls") or ():
+            yield from Tools(source.state).call(call["name"], call.get("arguments"), None)
+    elif kind not in ("system", "reasoning", "tool_result"):
+        source.unknown(record)

@@ -1,0 +1,23 @@
+"""iFlow CLI writes Claude Code's records, but repeats the tool calls of a reply in its neighbours."""
+
+from __future__ import annotations
+
+from mini_trellis.transcripts.model import NUMBERED, Turn
+from mini_trellis.transcripts.readers import claude
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mini_trellis.transcripts.source import Item, Source
+
+
+def read(source: Source) -> Iterator[Item]:
+    done: set[tuple[str, str]] = set()
+    for item in claude.read(source):
+        if not isinstance(item, Turn) or item.kind in NUMBERED:
+            done.clear()
+            yield item
+        elif (item.kind, item.text) not in done:
+            done.add((item.kind, item.text))
+            yield item

@@ -1,0 +1,37 @@
+"""Passes over a reader's turns: joining what was stored in pieces, and marking what a fork copied."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from mini_trellis.transcripts.cleaning import spoken
+from mini_trellis.transcripts.model import USER, Session, Turn
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+    from mini_trellis.transcripts.source import Item
+
+PIECE = "piece"  # the kind of a turn that `joined` puts together with its neighbours
+BREAK = Turn("", "", None, PIECE)  # keeps two runs of pieces apart
+
+
+def joined(items: Iterable[Item], typed: Callable[[str], str] = str) -> Iterator[Item]:
+    """Make one clean turn of each run of pieces by one speaker."""
+    for role, run in groupby(items, lambda item: item.role if isinstance(item, Turn) and item.kind == PIECE else None):
+        if role is None:
+            yield from run
+        elif role:
+            pieces = [piece for piece in run if isinstance(piece, Turn)]
+            text = "".join(piece.text for piece in pieces)
+            yield from spoken(role, typed(text) if role == USER else text, pieces[0].time)
+
+
+def copied_before(items: Iterable[Item], session: Session) -> Iterator[Item]:
+    """Mark what a fork inherited, in a store whose copies keep their times."""
+    forked_at = session.created if session.forked_from else None
+    for item in items:
+        if isinstance(item, Turn) and forked_at and item.time and item.time < forked_at:
+            item.inherited = True
+        yield item
