@@ -45,7 +45,7 @@ class Tools:
 
     async def recall(
         self,
-        query: str = "",
+        query: str,
         limit: int = 3,
         max_chars: int = 3000,
         source: Literal["all", "docs", "history"] = "all",

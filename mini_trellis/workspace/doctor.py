@@ -16,12 +16,13 @@ from mini_trellis.recall.memory import Memory
 from mini_trellis.recall.results import Status
 from mini_trellis.workspace import install, instructions, jsonc
 from mini_trellis.workspace.developer import WORKSPACE, read_developer
-from mini_trellis.workspace.hook_record import read_record
+from mini_trellis.workspace.hook_record import read_record, small_text
 from mini_trellis.workspace.hosts import NAME, Host
 from mini_trellis.workspace.manifest import MANIFEST
 from mini_trellis.workspace.plan import Plan
 from mini_trellis.workspace.predecessors import has_trellis
 from mini_trellis.workspace.settings import calls_hook, chosen_place
+from mini_trellis.workspace.startup import CONFIG, read_settings
 
 Level = Literal["ok", "warn", "unknown", "error"]
 Finding = tuple[Level, str, str]
@@ -63,6 +64,10 @@ def _project(plan: Plan, hosts: list[Host], searched_root: str) -> Iterator[Find
         yield "error", "memory-layer", f"There is no .trellis/ here. {step}"
         return
     yield "ok", "memory-layer", ".trellis/ is here."
+    try:
+        read_settings(small_text(f"{plan.root}/{CONFIG}"))
+    except ValueError as error:
+        yield "warn", "config", f"{CONFIG} cannot be used: {error}. Fix it."
     if has_trellis(plan):
         yield "ok", "legacy-trellis", "Trellis is here too. Its files are searched and left alone."
     if developer := read_developer(plan.root):

@@ -90,7 +90,8 @@ def is_blank(text: str) -> bool:
 
 
 def newline_of(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
+    """That of most lines, so that what we add does not change the answer."""
+    return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
 
 
 def _laid_out(text: str, value: object, indent: str) -> str:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from mini_trellis.environment import Environment
     from mini_trellis.workspace.hosts import Host
 
+CONFIG = ".trellis/config.yaml"
+
 _SESSION_KEYS = ("session_id", "sessionId", "sessionID", "conversation_id", "conversationId")
 _CONFIG_WORDS = ("autostart", "packages", "default_package", "spec_scope")
 
@@ -55,7 +57,7 @@ class Startup:
         session = next((event[key] for key in _SESSION_KEYS if isinstance(event.get(key), str)), "")
         source = str(event.get("source") or ("startup" if host.reply == STEPS else ""))[:20]
         memo = Memo(last.get("memo"))
-        config = small_text(f"{root}/.trellis/config.yaml")
+        config = small_text(f"{root}/{CONFIG}")
         live = "".join(line.lower() for line in config.split("\n") if not line.lstrip().startswith("#"))
         settings = memo.of(config, _settings) if any(word in live for word in _CONFIG_WORDS) else {}
         self.wants_watcher = settings.get("autostart", True)
@@ -129,20 +131,25 @@ def _platform(host: Host) -> str | None:
     return host.name if host.name in AGENTS else None
 
 
-def _settings(config: str) -> dict[str, Any]:
-    """The keys of the project's config that matter here. A broken config must not cost the session its entry."""
+def read_settings(config: str) -> dict[str, Any]:
+    """The keys of the project's config that matter to the hook. Raises `ValueError` with the cause."""
     from mini_trellis.indexers.yaml_text import load_mapping, section, strings, switch
 
+    loaded = load_mapping(config)
+    packages = loaded.get("packages")
+    rows = packages.items() if isinstance(packages, dict) else ()
+    scope = strings(section(loaded, "session").get("spec_scope"), "session.spec_scope")
+    return {
+        "autostart": switch(section(loaded, "watcher").get("autostart", "true"), "watcher.autostart"),
+        "paths": {name: str(row.get("path", name) if isinstance(row, dict) else row) for name, row in rows},
+        "preferred": [*scope, str(loaded.get("default_package", ""))],
+    }
+
+
+def _settings(config: str) -> dict[str, Any]:
+    """A broken config must not cost the session its entry, nor start a watcher that it may forbid."""
     try:
-        loaded = load_mapping(config)
-        packages = loaded.get("packages")
-        rows = packages.items() if isinstance(packages, dict) else ()
-        scope = strings(section(loaded, "session").get("spec_scope"), "session.spec_scope")
-        return {
-            "autostart": switch(section(loaded, "watcher").get("autostart", "true"), "watcher.autostart"),
-            "paths": {name: str(row.get("path", name) if isinstance(row, dict) else row) for name, row in rows},
-            "preferred": [*scope, str(loaded.get("default_package", ""))],
-        }
+        return read_settings(config)
     except ValueError:
         return {"autostart": "autostart" not in config.lower()}
 

@@ -47,10 +47,11 @@ def test_each_fault_in_a_host_is_found(machine):
     machine.write(".gemini/settings.json", json.dumps(settings(machine, ".gemini/settings.json") | {"hooks": {}}))
     (machine.project / ".pi/extensions/mini-trellis/index.ts").unlink()
     (machine.project / "AGENTS.md").unlink()
+    machine.write(".trellis/config.yaml", "watcher:\n  autostart: maybe\n")
     healthy, checks = doctor(machine)
     assert not healthy and ".codex/hooks.json" in checks["codex"][1]
     assert levels(checks, "codex", "gemini-trigger", "pi-trigger") == ["error"] * 3
-    assert levels(checks, "claude-code", "claude-code-trigger", "instructions") == ["warn"] * 3
+    assert levels(checks, "claude-code", "claude-code-trigger", "instructions", "config") == ["warn"] * 4
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs sh")

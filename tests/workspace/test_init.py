@@ -213,6 +213,14 @@ def test_what_the_user_adds_later_outlives_uninstall(machine):
     assert snapshot(machine.project / ".trellis") == knowledge
 
 
+@pytest.mark.parametrize("text", ["a\rb\r", "a\r\nb\nc\n", "a\r\nb\r\nc\n", "\n", "a\n\n\n"])
+def test_odd_line_ends_come_back_as_they_were(machine, text):
+    files = [machine.write(path, text) for path in ("AGENTS.md", ".gitattributes")]
+    init(machine, "--dsh")
+    succeed(machine, "uninstall", "-y")
+    assert [file.read_bytes().decode() for file in files] == [text, text]
+
+
 def test_entries_that_the_user_adapted_are_not_doubled(machine):
     hook = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "uvx mini-trellis hook claude"}]}]}}
     server = {"mcpServers": {"mini-trellis": {"command": "uvx", "args": ["mini-trellis", "mcp"]}}}
