@@ -8,10 +8,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-OWN_TAG = "mini-trellis-context"
 _HOST_TAGS = frozenset(
     {
-        OWN_TAG,
+        "mini-trellis-context",
         *("system-reminder", "system_reminder", "task-status", "workflow-state", "task-notification"),
         *("command-name", "command-message", "command-args", "user-prompt-submit-hook", "session-start-hook"),
         *("local-command-stdout", "local-command-stderr", "local-command-caveat", "ide_opened_file", "ide_selection"),

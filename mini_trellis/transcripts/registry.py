@@ -5,17 +5,14 @@ from __future__ import annotations
 import os
 
 from mini_trellis.transcripts.agent import Agent, Store
+from mini_trellis.transcripts.more_agents import MORE_AGENTS
+from mini_trellis.transcripts.more_roots import below
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from mini_trellis.environment import Environment
-
-
-def _below(variable: str, default: str, *folders: str) -> Callable[[Environment], list[str]]:
-    """Folders in an agent's home, which a variable may move."""
-    return lambda environment: [os.path.join(environment.folder(variable, default), name) for name in folders]
 
 
 def _retention(agent: str) -> Callable[[str], float]:
@@ -91,7 +88,7 @@ _CORE_AGENTS = (
         "Claude Code",
         Store(
             "claude",
-            _below("CLAUDE_CONFIG_DIR", ".claude", "projects"),
+            below("CLAUDE_CONFIG_DIR", ".claude", "projects"),
             ("*/*.jsonl", "*/*/subagents/**/agent-*.jsonl"),
             resumable=True,
             grouped=True,
@@ -106,7 +103,7 @@ _CORE_AGENTS = (
         "codex",
         "Codex",
         Store(
-            "codex", _below("CODEX_HOME", ".codex", "sessions", "archived_sessions"), ("**/rollout-*",), resumable=True
+            "codex", below("CODEX_HOME", ".codex", "sessions", "archived_sessions"), ("**/rollout-*",), resumable=True
         ),
         variables=("CODEX_HOME",),
         resume=("codex", "resume", "{id}"),
@@ -171,7 +168,7 @@ _CORE_AGENTS = (
         "Copilot CLI",
         Store(
             "copilot",
-            _below("COPILOT_HOME", ".copilot", "session-state"),
+            below("COPILOT_HOME", ".copilot", "session-state"),
             ("*/events.jsonl", "*.jsonl"),
             resumable=True,
             grouped=True,
@@ -182,4 +179,4 @@ _CORE_AGENTS = (
     ),
 )
 
-AGENTS: dict[str, Agent] = {agent.name: agent for agent in _CORE_AGENTS}
+AGENTS: dict[str, Agent] = {agent.name: agent for agent in (*_CORE_AGENTS, *MORE_AGENTS)}

@@ -138,7 +138,7 @@ class Source:
                 if isinstance(record, dict):
                     self.offset += size
                     yield record
-                elif whole:
+                elif whole or not _may_be_unfinished(line):
                     self.offset += size
                     self.report("skipped a line that is not a JSON object")
                 if not whole:
@@ -167,6 +167,10 @@ def read_whole(path: str) -> bytes:
         if os.fstat(file.fileno()).st_size > MAX_DOCUMENT_BYTES:
             raise UnreadableError(f"larger than {MAX_DOCUMENT_BYTES >> 20} MB")
         return file.read()
+
+
+def _may_be_unfinished(line: bytes) -> bool:
+    return line.removeprefix(BOM).lstrip().startswith(b"{") and b"}\r{" not in line
 
 
 def _open(path: str) -> BufferedIOBase:

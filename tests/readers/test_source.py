@@ -25,6 +25,12 @@ def test_a_last_record_without_a_newline_is_read_once(machine):
     assert first.problems == second.problems == []
 
 
+@pytest.mark.parametrize("data", [b"plain text", b'{"n":1}\r{"n":2}\r'])
+def test_what_can_never_become_a_record_is_not_taken_for_a_half_written_one(machine, data):
+    source = opened(machine, data)
+    assert (list(source.records()), source.problems) == ([], ["skipped a line that is not a JSON object"])
+
+
 def test_bad_lines_cost_only_themselves_and_are_reported_once(machine):
     source = opened(machine, b'{"n":1}\n{"n":\n[1]\n\0\0\n' + b"[" * 100_000 + b'\n{"n":1} x\n{"n":2}\n')
     assert list(source.records()) == [{"n": 1}, {"n": 2}]

@@ -1,0 +1,32 @@
+"""The recorded stores, as `mem` shows them."""
+
+import pytest
+
+from tests.readers.direct import NOON, RECORDED, copy_sample, write_lines
+
+SPOKEN = ("user", "assistant", "pre_compaction", "subagent")
+NEVER_INDEXED = ("injected", "thinking", "summary")
+
+
+@pytest.mark.parametrize("sample", RECORDED)
+def test_each_session_is_listed_extracted_and_recalled(machine, sample):
+    expected = copy_sample(sample, machine.home)
+    listed = {session["id"]: session["cwd"] for session in machine.mem("list", "--global", "--limit", "100")}
+    assert listed == {session["id"]: session["cwd"] for session in expected["sessions"]}
+    for session in expected["sessions"]:
+        turns = machine.mem("extract", session["id"], "--global")["turns"]
+        said = [(turn["role"], turn["text"]) for turn in turns if "kind" not in turn]
+        assert said == [(turn["role"], turn["text"].strip()) for turn in session["turns"]]
+    for marker in {marker["where"]: marker for marker in reversed(expected["markers"])}.values():
+        if marker["where"] in SPOKEN + NEVER_INDEXED:
+            hits = machine.hits(marker["word"], "--cwd", marker["cwd"], "--limit", "10", "--max-chars", "20000")
+            showing = {hit["sessionId"] for hit in hits if marker["word"] in hit["excerpt"]}
+            copies = showing & {marker["session"], *marker.get("inherited_by", ())}
+            assert len(copies) == 1 if marker["where"] in SPOKEN else not showing, marker
+
+
+def test_pi_sessions_kept_in_the_project_are_found(machine):
+    header = {"type": "session", "id": "s", "cwd": str(machine.project), "timestamp": NOON}
+    said = {"type": "message", "timestamp": NOON, "message": {"role": "user", "content": "Why is the ledger slow?"}}
+    write_lines(machine.project / ".pi/sessions/2026_s.jsonl", header, said)
+    assert [hit["sessionId"] for hit in machine.hits("ledger slow")] == ["s"]
