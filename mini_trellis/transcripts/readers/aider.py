@@ -82,7 +82,7 @@ def _labelled(lines: list[str]) -> Iterator[tuple[str, str]]:
     for line in lines:
         ends = line.endswith(_LINE_END)
         is_own = ends if is_marked else not fenced
-        if is_own and f"{line} ".startswith(_PROMPT):
+        if (is_own or speaker != ASSISTANT) and f"{line} ".startswith(_PROMPT):
             speaker, unfinished, has_prompt = USER, False, True
             yield USER, line[len(_PROMPT) :].rstrip()
         elif unfinished or (line.startswith(">") and (is_own or speaker != ASSISTANT or line.startswith("> Tokens: "))):

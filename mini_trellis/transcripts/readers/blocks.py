@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from mini_trellis.transcripts.cleaning import clean, prompt, spoken, texts
+from mini_trellis.transcripts.cleaning import clean, inside, prompt, spoken, texts
 from mini_trellis.transcripts.evidence import Tools
 from mini_trellis.transcripts.model import ASSISTANT, USER, Turn
+from mini_trellis.transcripts.readers.records import text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def message_turns(
     for block in blocks_of(content):
         kind = block.get("type", "text")
         if kind in ("text", "input_text", "output_text"):
-            turns += spoken(ASSISTANT, block["text"], time) if role == ASSISTANT else []
+            turns += spoken(ASSISTANT, block.get("text") or "", time) if role == ASSISTANT else []
         elif kind == "tool_use":
             turns += tools.call(block["name"], block.get("input"), time, block.get("id"))
         elif kind == "tool-call":
@@ -48,10 +49,8 @@ def blocks_of(content: Any) -> list[Json]:
 
 
 def enclosed(text: str, tag: str) -> str | None:
-    """All that a host wrapped in `<tag>`, which may itself mention the tag. None if it is not there."""
-    _, opened, rest = f"\n{text}".partition(f"\n<{tag}>")
-    if not opened:
-        _, opened, rest = text.partition(f"<{tag}>")
+    """All that a host wrapped in `<tag>`, which may itself mention the tag. None if it is absent or in mid-sentence."""
+    rest = f"\n{text.lstrip()}".partition(f"\n<{tag}>")[2] or text.partition(f"><{tag}>")[2]
     body, closed, _ = rest.rpartition(f"</{tag}>")
     return body.strip() if closed else None
 
@@ -60,3 +59,13 @@ def user_query(text: str) -> str:
     """Editors put the person's words in `<user_query>`, amid context of their own."""
     query = enclosed(text, "user_query")
     return clean(text, _EDITOR_CONTEXT) if query is None else query
+
+
+def named_workspace(content: object) -> str | None:
+    """The folder in the `<user_info>` block with which an editor opens a chat."""
+    for block in blocks_of(content):
+        for line in inside(text_at(block, "text") or "", "user_info").split("\n"):
+            label, _, folder = line.partition(":")
+            if label.strip() in ("Workspace Path", "Workspace Folder"):
+                return folder.strip()
+    return None

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from mini_trellis.transcripts.cleaning import inside, texts
-from mini_trellis.transcripts.model import USER, Session
-from mini_trellis.transcripts.readers.blocks import message_turns, user_query
+from mini_trellis.transcripts.model import Session
+from mini_trellis.transcripts.readers.blocks import message_turns, named_workspace, user_query
 from mini_trellis.transcripts.readers.records import announced, object_in, text_at
 from mini_trellis.transcripts.source import UnreadableError
 from mini_trellis.transcripts.times import seconds
@@ -32,7 +31,7 @@ def read(source: Source) -> Iterator[Item]:
     about: Json = next((each for each in others if text_at(each, "id") == key), {}) if isinstance(others, list) else {}
     session = Session(
         key,
-        cwd=_named_workspace(source.companion(paths[0])) if paths else None,
+        cwd=named_workspace(_body(source.companion(paths[0]))["content"]) if paths else None,
         place=os.path.basename(workspace),
         title=about.get("name"),
         created=seconds(about.get("createdAt")),
@@ -48,13 +47,6 @@ def _body(record: Json) -> Json:
     """JSON inside a string, or else plain text."""
     body = object_in(record.get("message"))
     return body if "content" in body else {"content": record.get("message")}
-
-
-def _named_workspace(record: Json) -> str | None:
-    for text in texts(_body(record)["content"]) if record.get("role") == USER else ():
-        if rest := inside(text, "user_info").partition("Workspace Folder:")[2].strip():
-            return rest.partition("\n")[0].strip()
-    return None
 
 
 def _turns(source: Source, record: Json) -> Iterator[Item]:

@@ -7,7 +7,7 @@ import os
 from mini_trellis.transcripts.cleaning import texts
 from mini_trellis.transcripts.database import Database
 from mini_trellis.transcripts.model import MARKER, USER, Session, Turn
-from mini_trellis.transcripts.readers.blocks import message_turns, user_query
+from mini_trellis.transcripts.readers.blocks import message_turns, named_workspace, user_query
 from mini_trellis.transcripts.readers.protobuf import values
 from mini_trellis.transcripts.readers.records import object_in, text_at
 from mini_trellis.transcripts.times import seconds
@@ -40,7 +40,9 @@ def read(source: Source) -> Iterator[Item]:
             yield session
         messages = _messages(database, text_at(meta, "latestRootBlobId"))
     if not session.cwd:
-        session.cwd, session.place = _named_workspace(messages), os.path.basename(os.path.dirname(folder))
+        opening = (message.get("content") for message in messages[:4] if message["role"] == USER)
+        session.cwd = next(filter(None, map(named_workspace, opening)), None)
+        session.place = os.path.basename(os.path.dirname(folder))
         yield session
     yield from source.convert(messages, lambda message: _turns(source, message))
     source.settle()
@@ -69,14 +71,6 @@ def _messages(database: Database, root: str | None) -> list[Json]:
 
 def _is_summary(message: Json) -> bool:
     return bool(object_in(object_in(message.get("providerOptions")).get("cursor")).get("isSummary"))
-
-
-def _named_workspace(messages: list[Json]) -> str | None:
-    for message in messages[:4]:
-        for text in texts(message.get("content")) if message["role"] == USER else ():
-            if "<user_info>" in text and (rest := text.partition("\nWorkspace Path: ")[2]):
-                return rest.partition("\n")[0].strip()
-    return None
 
 
 def _turns(source: Source, message: Json) -> list[Turn]:

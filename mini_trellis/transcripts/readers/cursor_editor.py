@@ -120,7 +120,7 @@ def _live_checksums(database: Database, latest_first: list[str]) -> dict[str, in
 def _record(database: Database, chat: str) -> Json | None:
     """None if there is no such row, and empty if it is damaged."""
     rows = database.rows("SELECT CAST(value AS BLOB) FROM cursorDiskKV WHERE key = ?", _CHAT + chat)
-    return object_in(rows[0][0]) if rows and rows[0][0] not in (None, b"null") else None
+    return object_in(rows[0][0]) if rows and rows[0][0] not in (None, b"null", b"{}") else None
 
 
 def _order(record: Json | None) -> list[Json]:
@@ -186,7 +186,7 @@ def _turns(source: Source, bubble: Json) -> Iterator[Item]:
     time = seconds(bubble.get("createdAt")) or seconds(bubble.get("timestamp")) or seconds(started)
     if (text := bubble.get("text") or bubble.get("rawText")) and not bubble.get("isThought"):
         if role := _ROLES.get(bubble.get("type", 0)):
-            yield from spoken(role, user_query(text) if role == USER else text, time)
+            yield from spoken(role, user_query(text) if role == USER and "<user_query>" in text else text, time)
         else:
             source.unknown(bubble)
     if name := text_at(bubble, "toolFormerData", "name"):

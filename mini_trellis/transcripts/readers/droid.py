@@ -7,54 +7,57 @@ import os
 from mini_trellis.transcripts.model import MARKER, USER, Session, Turn
 from mini_trellis.transcripts.readers.blocks import message_turns
 from mini_trellis.transcripts.readers.records import announced, text_at
+from mini_trellis.transcripts.source import Source
 from mini_trellis.transcripts.times import seconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from mini_trellis.transcripts.source import Item, Json, Source
+    from mini_trellis.transcripts.source import Item, Json
 
 _UNTITLED = "New Session"
 _NOT_DIALOGUE = ("llm_only", "user_only")
 
 
 def read(source: Source) -> Iterator[Item]:
-    records = source.records()
-    first = next(records, None)
-    if first is None:
-        return
+    scout = Source(source.path, source.root).records()
+    first = next(scout, {})
     header = first if first.get("type") == "session_start" else {}
     titles = (text_at(header, key) for key in ("sessionTitle", "title"))
+    last_copy = text_at(header, "forkedAtMessageId")
     session = Session(
         text_at(header, "id") or os.path.basename(source.path).removesuffix(".jsonl"),
         cwd=header.get("cwd"),
         title=next((title for title in titles if title and title != _UNTITLED), None),
         parent_id=header.get("callingSessionId"),
-        forked_from=header.get("parent") if header.get("forkedAtMessageId") else None,
+        forked_from=last_copy and header.get("parent"),
     )
     yield from announced(source, session)
-    kept = _without_abandoned([*records] if header else [first, *records])
-    ids = [record.get("id") for record in kept]
-    copies = (
-        ids.index(header["forkedAtMessageId"]) + 1 if session.forked_from and header["forkedAtMessageId"] in ids else 0
-    )
-    yield from source.convert(enumerate(kept), lambda each: _turns(source, each[1], each[0] < copies))
+    links = {at: _link(record) for at, record in enumerate(scout, 1) if record.get("type") == "message"}
+    places = {key: at for at, (key, _) in links.items() if key}
+    abandoned, copies = _abandoned(links, places), places.get(last_copy or "", -1)
+    kept = (each for each in enumerate(source.records()) if each[0] not in abandoned)
+    yield from source.convert(kept, lambda each: _turns(source, each[1], each[0] <= copies))
     source.settle()
 
 
-def _without_abandoned(records: list[Json]) -> list[Json]:
-    """Drop the messages that a later one skips when it names its parent. Older files name no parents."""
-    places = {key: at for at, record in enumerate(records) if (key := text_at(record, "id"))}
-    kept: list[Json] = []
-    parent = len(records)
-    for at, record in reversed(list(enumerate(records))):
-        if record.get("type") != "message" or text_at(record, "message", "visibility") == "user_only":
-            kept.append(record)
-        elif at <= parent:
-            kept.append(record)
-            parent = places.get(text_at(record, "parentId") or "", at)
-    return kept[::-1]
+def _link(record: Json) -> tuple[str, str]:
+    """A message's id and its parent's. A notice shown only to the person may hang anywhere, and abandons nothing."""
+    is_notice = text_at(record, "message", "visibility") == "user_only"
+    return text_at(record, "id") or "", "" if is_notice else text_at(record, "parentId") or ""
+
+
+def _abandoned(links: dict[int, tuple[str, str]], places: dict[str, int]) -> set[int]:
+    """The messages that a later one skips when it names its parent. Older files name no parents."""
+    skipped = set()
+    parent = max(links, default=0)
+    for at in reversed(links):
+        if at > parent:
+            skipped.add(at)
+        else:
+            parent = places.get(links[at][1], at)
+    return skipped
 
 
 def _turns(source: Source, record: Json, inherited: bool) -> Iterator[Turn]:
@@ -67,7 +70,7 @@ def _turns(source: Source, record: Json, inherited: bool) -> Iterator[Turn]:
     elif kind == "compaction_state":
         if record.get("summaryKind") != "provider_switch_serialization":
             turns = [Turn(USER, record.get("summaryText") or "", time, MARKER)]
-    else:
+    elif kind != "session_start":
         source.unknown(record)
     for turn in turns:
         turn.inherited = inherited

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from itertools import islice
 
 from mini_trellis.transcripts.cleaning import prompt, spoken, texts
 from mini_trellis.transcripts.compressed import zstd
 from mini_trellis.transcripts.decoding import loads
 from mini_trellis.transcripts.evidence import Tools, exit_code
 from mini_trellis.transcripts.model import ASSISTANT, MARKER, USER, Session, Turn
-from mini_trellis.transcripts.readers.records import text_at
+from mini_trellis.transcripts.readers.records import object_in, text_at
 from mini_trellis.transcripts.source import MAX_DOCUMENT_BYTES, Source, UnreadableError
 from mini_trellis.transcripts.times import seconds
 
@@ -27,13 +28,13 @@ _READ_BYTES = 64 << 10
 
 
 def read(source: Source) -> Iterator[Item]:
+    events = _events(source, lambda line: line.startswith(_SILENT_STARTS))
     if "id" in source.state:
         yield Session(source.state["id"], cwd=source.state["cwd"])
-    events = _events(source, lambda line: line.startswith(_SILENT_STARTS))
-    for item in source.convert(events, lambda event: _items(source, event)):
-        yield item
-        if isinstance(item, Session) and _is_superseded(source):
-            break
+    else:  # the header alone, so that a superseded file too is known to belong to its project
+        yield from source.convert(islice(events, 1), lambda event: _items(source, event))
+    if not _is_superseded(source):
+        yield from source.convert(events, lambda event: _items(source, event))
     source.settle()
 
 
@@ -113,8 +114,8 @@ def _start(source: Source, header: Json) -> Session:
 def _seed_length(source: Source) -> int | None:
     """A fork's copy, which may hold its ancestors' markers, ends at the last one. None while it is being written."""
     ends = _events(Source(source.path, source.root), lambda line: b'"session/end-seed"' not in line)
-    marked = [end["seq"] for end in ends if end["type"] == "session/end-seed" and end["data"].get("inherited")]
-    return int(max(marked)) if marked else None
+    marked = [end.get("seq") for end in map(object_in, ends) if object_in(end.get("data")).get("inherited")]
+    return max((seq for seq in marked if isinstance(seq, int)), default=None)
 
 
 def _turns(source: Source, event: Json) -> list[Turn]:

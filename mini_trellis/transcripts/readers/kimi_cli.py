@@ -7,7 +7,6 @@ import os
 from mini_trellis.transcripts.cleaning import prompt, texts
 from mini_trellis.transcripts.evidence import Tools
 from mini_trellis.transcripts.model import ASSISTANT, MARKER, USER, Session, Turn
-from mini_trellis.transcripts.readers.records import text_at
 from mini_trellis.transcripts.readers.streams import BREAK, PIECE, joined
 from mini_trellis.transcripts.times import seconds
 
@@ -33,9 +32,8 @@ def _turns(source: Source, record: Json) -> list[Turn]:
     if kind == "ContentPart":
         return [Turn(ASSISTANT, text, time, PIECE) for text in texts([payload])]
     if kind == "ToolCall":
-        arguments = text_at(payload, "function", "arguments") or ""
-        is_whole = arguments.rstrip().endswith("}")  # else the rest was streamed after it
-        return [BREAK, *(tools.call(payload["function"]["name"], arguments, time, payload["id"]) if is_whole else ())]
+        call = payload["function"]
+        return [BREAK, *tools.call(call["name"], call.get("arguments"), time, payload["id"])]
     if kind == "ToolResult" and payload["return_value"].get("is_error"):
         return tools.failed(payload["tool_call_id"], "\n".join(texts(payload["return_value"].get("output"))), time)
     if kind == "CompactionEnd":
