@@ -71,6 +71,11 @@ def is_boundary(text: str, at: int) -> bool:
     return (before > "\x7f" and is_unspaced(before)) or (after > "\x7f" and is_unspaced(after))
 
 
+def grams(run: str) -> list[str]:
+    """The indexed terms that a run without spaces must have."""
+    return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+
+
 def parts(word: str) -> list[str]:
     """`parseHTTPHeader` gives parse, HTTP, Header."""
     cuts = [at for at in range(len(word) + 1) if is_boundary(word, at)]

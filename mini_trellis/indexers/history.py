@@ -6,7 +6,7 @@ import os
 
 from mini_trellis.indexers.history_changes import HistoryChanges, Shelf
 from mini_trellis.indexers.policy import Policy
-from mini_trellis.indexers.scope import ENCODED, EXCLUDED, UNPLACED, locations
+from mini_trellis.indexers.scope import ENCODED, EXCLUDED, UNPLACED, Scope, locations
 from mini_trellis.indexers.settings import Settings, load_settings
 from mini_trellis.indexers.store import AUTO, Store
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from mini_trellis.environment import Environment
-    from mini_trellis.indexers.scope import Scope
     from mini_trellis.indexers.view import Catalogue, View
 
     Progress = Callable[[int, int], object]  # bytes done, bytes in all
@@ -26,12 +25,12 @@ HISTORY_FAMILY = "history"
 class History:
     """The shelves in scope as they are now. `troubles` are `(code, path, reason)` for what has no catalogue entry."""
 
-    def __init__(self, view: View, changes: HistoryChanges) -> None:
+    def __init__(self, view: View, changes: HistoryChanges, scope: Scope) -> None:
         self.view = view
         self.locations = changes.present
-        self._absent = changes.absent
+        self._changes = changes
         self.troubles = changes.troubles
-        self.scope = changes.scope
+        self.scope = scope
         self.shelves: dict[str, Shelf] = {}
         self.watched: list[Shelf] = []  # also those whose folder is unknown: one of them may be this project's
         known = view.catalogue.get("stores")
@@ -42,9 +41,13 @@ class History:
                     self.shelves |= {shelf.id: shelf} if holds else {}
         self.is_everything = len(self.shelves) == sum(len(places) - (EXCLUDED in places) for places in known.values())
 
+    def as_last_read(self) -> History:
+        """Every project's shelves without reconciling them: good for finding where to look, not for an answer."""
+        return History(self.view, self._changes, Scope([], self.scope.named, everywhere=True))
+
     def folders_to_watch(self) -> dict[str, bool]:
         """Each with whether to watch below it too. Absent ones are listed so that their arrival is noticed."""
-        watched = {location.root: False for location in self._absent if not location.store.in_project}
+        watched = {location.root: False for location in self._changes.absent if not location.store.in_project}
         for location in self.locations:
             folder = location.root if location.store.patterns else os.path.dirname(location.root)
             watched[folder] = watched.get(folder) or any("/" in pattern for pattern in location.store.patterns)
@@ -74,7 +77,7 @@ class HistoryIndex:
 
         view = self.store.reconcile(compare, mode)
         latest[0].note_seen()
-        return History(view, latest[0])
+        return History(view, latest[0], scope)
 
     def discard(self) -> None:
         self._follow_policy()

@@ -8,7 +8,7 @@ import posixpath
 import subprocess
 from collections.abc import Callable
 
-from pathspec import GitIgnoreSpec, Pattern
+from pathspec import GitIgnoreSpec
 
 from mini_trellis.environment import Environment
 from mini_trellis.indexers.project import git_folder, git_top
@@ -59,13 +59,14 @@ class Ignores:
         return self._rules[folder]
 
     def _load(self, path: str) -> GitIgnoreSpec | None:
-        patterns: list[Pattern] = []
+        usable = []
         for line in self._read(path).splitlines():
             try:
-                patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
+                GitIgnoreSpec.from_lines([line], backend="simple")
+                usable.append(line)
             except ValueError:
                 continue  # Git, too, passes over a pattern that it cannot use
-        return GitIgnoreSpec(patterns, backend="simple") if patterns else None
+        return GitIgnoreSpec.from_lines(usable, backend="simple") if usable else None
 
     def _outer_files(self) -> list[str]:
         common = git_folder(self._top)

@@ -14,7 +14,7 @@ from markdown_it.token import Token
 
 from mini_trellis.indexers.dates import find_date
 from mini_trellis.indexers.marks import Head, link_targets, read_head
-from mini_trellis.indexers.note_paths import kind_of
+from mini_trellis.indexers.note_paths import OWN_BLOCK_END, OWN_BLOCK_START, kind_of
 from mini_trellis.indexers.passages import NotePassage, cut_points
 from mini_trellis.indexers.redact import clean
 from mini_trellis.indexers.stamps import digest
@@ -23,8 +23,10 @@ _LONGEST_HEADING = 160
 _PARSER = MarkdownIt("commonmark")
 # markdown-it spends its time per character, yet only the start of a line decides which block it belongs to.
 _PROSE_TAIL = re.compile(r"^([ \t>*+\-#|\d.)]*+[^\W\d_])[^\n>]++$", re.MULTILINE)
+_OWN_BLOCK = re.compile(f"{OWN_BLOCK_START}.{{0,8000}}?{OWN_BLOCK_END}", re.DOTALL)  # what `init` writes
 _ENTRY_HEADING = re.compile(r"Session \d+\b", re.IGNORECASE)
 _DATE_LINE = re.compile(r"^[-*> ]*(?:date|日期)[* ]*[:：](.*)", re.IGNORECASE | re.MULTILINE)
+_TASK_TOKEN = re.compile(r'"((?:[^"\\\n]|\\.)*+)"?(?:\s*+:\s*+("(?:[^"\\]|\\.)*+"))?|[{}\[\]]')
 _TASK_FOLDER_DATE = re.compile(r"/(\d{4})-(\d\d)/(\d\d)-(\d\d)-")
 
 
@@ -52,6 +54,7 @@ def parse_note(path: str, raw: str) -> Note:
     if path.endswith(".json"):
         return _parse_task(path, raw)
     text = clean(raw.replace("\r\n", "\n").replace("\r", "\n"))
+    text = _OWN_BLOCK.sub(lambda block: "\n" * block[0].count("\n"), text)
     head = read_head(text)
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     headings, blocks = _outline(text, head.front_matter_chars, line_starts)
@@ -143,19 +146,23 @@ def _first_date(*texts: str) -> int | None:
 
 
 def _parse_task(path: str, raw: str) -> Note:
-    """The title, description and status, each on the line where the file has it."""
-    try:
-        task = json.loads(raw)
-    except RecursionError as error:
-        raise ValueError("it is nested too deeply") from error
-    if not isinstance(task, dict):
-        raise ValueError("it is not a JSON object")
-    values = {key: " ".join(clean(str(task.get(key) or "")).split()) for key in ("title", "description", "status")}
+    """The title, description and status, each on the line where the file has it.
+
+    Found by pattern, which gives the lines, and because real projects hold `task.json` files that are not valid JSON.
+    """
+    values: dict[str, str] = {}
     lines: dict[int, list[str]] = {}
-    for key in filter(values.get, values):
-        lines.setdefault(raw.count("\n", 0, max(raw.find(f'"{key}"'), 0)), []).append(f"{key}: {values[key]}")
+    depth = 0
+    for token in _TASK_TOKEN.finditer(raw):
+        depth += (token[0] in "{[") - (token[0] in "}]")
+        if depth == 1 and token[2] and token[1] in ("title", "description", "status", "createdAt"):
+            values[token[1]] = value = " ".join(clean(json.loads(token[2], strict=False)).split())
+            if value and token[1] != "createdAt":
+                lines.setdefault(raw.count("\n", 0, token.start()), []).append(f"{token[1]}: {value}")
+    if not values and not raw.lstrip().startswith("{"):
+        raise ValueError("it is not a JSON object")
     text = "".join(" ".join(lines.get(line, ())) + "\n" for line in range(max(lines, default=0) + 1))
-    title = values["title"][:_LONGEST_HEADING]
-    time = _first_date(str(task.get("createdAt"))) or _date_of_note(path, Head())
+    title = values.get("title", "")[:_LONGEST_HEADING]
+    time = _first_date(values.get("createdAt", "")) or _date_of_note(path, Head())
     passage = NotePassage(text, "task", time, path, 1, 0, (title,) if title else (), digest("task", 5))
     return Note(title or path, [passage])

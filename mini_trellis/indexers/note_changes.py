@@ -84,7 +84,8 @@ class NoteChanges:
             edit("problems")[path] = ("doc-too-large", f"is over the limit of {LARGEST_NOTE_BYTES:,} bytes")
             return
         try:
-            text = _read(absolute)
+            content = _read(absolute)
+            text = decode(content)
             path.encode()
             note = parse_note(path, text)
         except (OSError, ValueError) as error:
@@ -98,7 +99,7 @@ class NoteChanges:
             edit("links")[path] = sorted(set(note.links))
         if head.problem:
             edit("problems")[path] = ("front-matter", head.problem)
-        elif text.count("\ufffd") > 2:
+        elif text.count("\ufffd") > content.count("\ufffd".encode()):
             edit("problems")[path] = ("doc-unreadable", "is not UTF-8, so only part of it is searched")
         own = tag("note", path)
         for passage in note.passages:
@@ -106,11 +107,11 @@ class NoteChanges:
             sink.add(passage, tags, searchable=passage.offset not in note.bare)
 
 
-def _read(path: str) -> str:
+def _read(path: str) -> bytes:
     if not stat.S_ISREG(os.stat(path).st_mode):  # opening a named pipe would hang
         raise ValueError("it is not a regular file")
     with open(path, "rb") as file:
-        return decode(file.read())
+        return file.read()
 
 
 def _globs(config: str) -> tuple[list[str], list[str]]:
@@ -119,7 +120,7 @@ def _globs(config: str) -> tuple[list[str], list[str]]:
         return [], []
     text = ""
     try:
-        text = _read(config)
+        text = decode(_read(config))
         recall = section(load_mapping(text), "recall")
         include, exclude = (strings(recall.get(key), f"recall.{key}") for key in ("include", "exclude"))
     except (OSError, ValueError) as error:

@@ -2,6 +2,7 @@
 
 TRELLIS_TREES = {"spec": "spec", "research": "research", "workspace": "journal", "tasks": "task"}
 DOC_TREES = ("docs", "doc")
+OWN_BLOCK_START, OWN_BLOCK_END = "<!-- mini-trellis:start -->", "<!-- mini-trellis:end -->"
 
 _EXTENSIONS = (".md", ".mdx", ".markdown")
 _GENERATED = {"node_modules", "dist", "build", "coverage", "out", "__pycache__", "venv"}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from mini_trellis.indexers.stamps import stamp
-from mini_trellis.recall.sessions import callers
+from mini_trellis.recall.sessions import callers, sessions_mentioning
+from mini_trellis.transcripts.registry import AGENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,16 @@ def find_asker(history: History, query: str, variables: Mapping[str, str], now: 
     ]
     if len({session.id for session in waiting}) > 1:
         waiting = [each for each in waiting if variables.get(each.agent.session_var or "") == each.id]
-    return waiting[0] if waiting else None
+    return waiting[0] if waiting else _named_by_host(history, variables, now)
+
+
+def _named_by_host(history: History, variables: Mapping[str, str], now: float) -> Stored | None:
+    """Some agents record a call only once it has returned. For those, the id that they pass us is all there is."""
+    for agent in AGENTS.values():
+        if agent.records_late and (name := variables.get(agent.session_var or "")):
+            named = (each for each in sessions_mentioning(history, agent.name, name) if each.id == name)
+            return next((session for session in named if _is_live(session, now)), None)
+    return None
 
 
 def _is_live(session: Stored, now: float) -> bool:

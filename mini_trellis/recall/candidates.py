@@ -32,7 +32,10 @@ class Candidate:
         if isinstance(passage, NotePassage):
             label = unaccent(passage.label)
             lowered = label.lower()
-            found = ((term, term.find(label, lowered)) for term in question.terms)
+            found = [(term, term.find(label, lowered)) for term in question.terms]
+            for phrase in question.phrases:
+                if phrase not in self.phrases and not phrase.quoted and phrase.find(label, lowered):
+                    self.phrases[phrase] = (-1, -1, 1.0)
             self.labelled = {term: max([spot[2] for spot in spots]) for term, spots in found if spots}
         self.signals: dict[str, float] = {}
         self.score = 0.0

@@ -14,6 +14,7 @@ _ITEM_STARTS = ("-", "*", "+", "|", "#", ">", "`", "~")
 _LONG_UNIT = 220
 _SEEN_TERM = 0.35
 _HEADING = 0.3
+_AFTER, _BEFORE = 0.4, 0.2
 
 
 class Excerpt:
@@ -58,7 +59,7 @@ def cut_excerpt(candidate: Candidate, limit: int = EXCERPT_CHARS) -> Excerpt:
 def _choose(candidate: Candidate, units: list[_Unit], limit: int) -> list[int]:
     """The best unit first, then whichever adds most: new terms, or nearness to what is already shown."""
     text = candidate.passage.text
-    seen: set[Term] = set()
+    seen: set[Term] = set(candidate.labelled)  # the hit names its section already
     pull = [0.0] * len(units)
     chosen: list[int] = []
     left = list(range(len(units)))
@@ -83,7 +84,7 @@ def _choose(candidate: Candidate, units: list[_Unit], limit: int) -> list[int]:
         room -= cost
         chosen.append(number)
         strength = worth[number] + pull[number]
-        for other, share in ((number + 1, 0.4), (number - 1, 0.2)):  # an answer tends to follow its topic
+        for other, share in ((number + 1, _AFTER), (number - 1, _BEFORE)):  # an answer tends to follow its topic
             if 0 <= other < len(units):
                 pull[other] = max(pull[other], strength * share + 1e-6)
         if not seen.issuperset(units[number].terms):

@@ -50,7 +50,7 @@ class Describer:
     def describe(self, candidate: Candidate, excerpt: Excerpt) -> Hit:
         passage = candidate.passage
         found = candidate.labelled | candidate.present
-        matched = [term.text for term, credit in found.items() if credit > weights.HALF_WORD and not term.optional]
+        matched = [term.text for term, credit in found.items() if credit >= weights.SYNONYM and not term.optional]
         hit: Hit = {
             "sourceKind": "doc",
             "kind": passage.kind,

@@ -17,10 +17,23 @@ CHINESE_STOP_WORDS = frozenset(
     請問 请问 到底 真的 時候 时候 怎麼 什麼 為什麼
     """.split()
 )
+# Words for putting a question. Notes seldom use them, which would make them look rare and so important.
+LIGHT_WORDS = frozenset(
+    """
+    actually again already also always anything currently decide decided else ever exactly get gets getting go goes got
+    happen happened happens kind kinds know let like likely look looks make makes many mean means mention mentioned much
+    need needed needs not now really said say still tell thing things think type use used uses using want way ways
+    需要 因为 所以 如果 但是 目前 现在 已经 之前 之后 以后 没有 不是 不能 不会 不要 进行 使用 处理 东西 事情 知道 关于 相关 通过 自己 一些
+    """.split()
+)
+
 # Alone these say nothing, but they are also the halves of real words (目的, 了解, 存在).
 CHINESE_PARTICLES = frozenset(
     "的了吗呢吧啊是在和与或把被给对从到里我你他它这那有要会能都也就还又再个么啥哪嗎のはをがにでとも"
 )
+
+QUESTION_ENDS = ("?", "？", "吗", "呢", "来着")
+QUESTION_STARTS = ("what ", "why ", "how ", "which ", "where ", "remind me ", "为什么", "怎么", "如何")
 
 # Candidates only: a form counts if the stemmer gives it the same stem and the index has it.
 ENDINGS = (

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _MOST_TERMS = 32
 _MOST_WORDS = 150
 _MOST_TYPOS = 2
+_LONGEST_IDENTIFIER = 6
 _SHORTEST_CORRECTED = 4
 _LONGEST_CORRECTED = 24
 _QUOTES = str.maketrans("“”「」", '""""')
@@ -40,6 +41,7 @@ class Question:
             if not self.terms:
                 self._read(attempt, stop_words)
         self._correct()
+        self._add_whole(plain)
         self._weigh()
 
     def _read(self, text: str, stop_words: bool) -> None:
@@ -75,6 +77,12 @@ class Question:
                         term.add_form(whole, count, 1.0)
             self.phrases.append(Phrase(words, terms=terms, literal=run.lower().strip("\"'`,;:?!()[]{}.")))
 
+    def _add_whole(self, text: str) -> None:
+        """A few words may be an identifier typed with spaces, or a phrase typed without quotes."""
+        words = phrase_words(text)
+        if len(text.split()) > 1 and 1 < len(words) <= _LONGEST_IDENTIFIER and text.isascii() and not self.phrases:
+            self.phrases.append(Phrase(words, terms=self.terms, literal="".join(words)))
+
     def _add(self, key: str, term: Term) -> Term:
         if key not in self._by_key:
             self._by_key[key] = term
@@ -100,22 +108,26 @@ class Question:
                         nearest if word == term.text and not phrase.quoted else word for word in phrase.words
                     ]
                 term.become(word_term(nearest, vocabulary))
-            elif halves := vocabulary.halves(term.text):
+            elif (halves := vocabulary.halves(term.text)) and vocabulary.in_scope([" ".join(halves)]):
                 split = [word_term(half, vocabulary) for half in halves]
                 self.terms[self.terms.index(term) : self.terms.index(term) + 1] = split
                 self.phrases.append(Phrase(halves, terms=split, literal=term.text))
 
     def _weigh(self) -> None:
         for term in self.terms:
-            term.weight *= self._vocabulary.rarity(term.frequency)
             if term.text[0].isdecimal() and not term.counts and len(self.terms) >= weights.PASTED_TERMS:
                 term.weight *= weights.PASTED_NUMBER
+            rarity = self._vocabulary.rarity(term.frequency)
+            term.information = 0.0 if term.optional else term.weight * rarity
+            term.weight *= rarity**weights.RARITY_POWER
         if len(self.terms) > _MOST_TERMS:
             kept = sorted(self.terms, key=lambda term: (not term.counts, -term.weight))[:_MOST_TERMS]
             self.terms = [term for term in self.terms if term in kept]
         self.neighbours = [pair for pair in self.neighbours if pair[0] in self.terms and pair[1] in self.terms]
         self.phrases = self.phrases[:_MOST_TERMS]
         self.weight = sum(term.weight for term in self.terms if not term.optional) or 1.0
+        self.information = sum(term.information for term in self.terms) or 1.0
+        self.unique_word = self._vocabulary.rarity(0)
 
 
 def phrase_words(text: str) -> list[str]:

@@ -6,6 +6,7 @@ from mini_trellis.indexers.dates import DAY
 from mini_trellis.indexers.note_paths import is_archived
 from mini_trellis.indexers.passages import NotePassage, TurnPassage
 from mini_trellis.recall import weights
+from mini_trellis.recall.language import QUESTION_ENDS, QUESTION_STARTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     Presence = dict[Term, float]
 
 _ADJACENT_CHARS = 12  # room for a small word or two
+_LONGEST_QUESTION = 300
 
 
 def first_impression(candidate: Candidate) -> float:
@@ -34,26 +36,44 @@ def rank(
         documents.setdefault(candidate.document, []).append(candidate.present)
         if isinstance(candidate.passage, TurnPassage) and not candidate.passage.step:
             turns.setdefault((candidate.document, candidate.passage.turn), []).append(candidate.present)
-    surroundings = {document: _share(_merge(found)) / question.weight for document, found in documents.items()}
+    surroundings = {document: _theme(found) / question.weight for document, found in documents.items()}
     ranked = [candidate for candidate in candidates if candidate.spots or candidate.labelled or candidate.phrases]
     for candidate in ranked:
         covered = _covered(candidate, turns)
+        repetition = 1.0 if isinstance(candidate.passage, NotePassage) else weights.SPOKEN_REPETITION
         signals = candidate.signals
         signals["coverage"] = weights.COVERAGE * _share(covered) / question.weight
-        signals["frequency"] = weights.FREQUENCY * _frequency(candidate) / question.weight
+        signals["frequency"] = weights.FREQUENCY * repetition * _frequency(candidate) / question.weight
         signals["proximity"] = weights.PROXIMITY * _proximity(candidate) / question.weight
         signals["order"] = weights.ORDER * _order(candidate, question)
         signals["exact"] = _exact(candidate, question)
         signals["heading"] = weights.HEADING * _share(candidate.labelled) / question.weight
-        signals["surroundings"] = weights.SURROUNDINGS * surroundings[candidate.document]
+        signals["surroundings"] = weights.SURROUNDINGS * repetition * surroundings[candidate.document]
         signals["date"] = weights.DATE * _timeliness(candidate, question) * signals["coverage"]
         evidence = sum(signals.values())
-        echo = _is_echo(candidate)
-        signals["standing"] = _standing(candidate, now, is_superseded) * (weights.ECHO if echo else 1.0)
+        candidate.strong = _is_reliable(candidate, covered, question)
+        signals["standing"] = _standing(candidate, now, is_superseded) * (1.0 if candidate.strong else weights.WEAK)
         candidate.score = evidence * signals["standing"]
-        candidate.strong = not echo and _is_reliable(candidate, covered, question)
+    _put_answers_first(ranked)
     ranked.sort(key=lambda candidate: candidate.order)
     return ranked
+
+
+def _put_answers_first(ranked: list[Candidate]) -> None:
+    """A question's score passes to a reply on the same subject, and a mere echo of the query is no answer."""
+    spoken = [
+        (each, each.passage) for each in ranked if isinstance(each.passage, TurnPassage) and not each.passage.step
+    ]
+    replies = {(turn.origin, turn.turn - 1): each for each, turn in spoken if turn.role != "user" and not turn.offset}
+    for candidate, turn in spoken:
+        if turn.role == "user" and _is_question(candidate.lowered):
+            reply, echo = replies.get((turn.origin, turn.turn)), _is_echo(candidate)
+            if echo and reply and reply.score < candidate.score * weights.ASKING:
+                reply.score = reply.signals["answers"] = candidate.score * weights.ASKING
+                reply.strong |= candidate.strong
+            candidate.signals["asking"] = weights.ECHO if echo else weights.ASKING
+            candidate.score *= candidate.signals["asking"]
+            candidate.strong &= not echo
 
 
 def _share(presence: Presence) -> float:
@@ -67,6 +87,15 @@ def _merge(presences: Iterable[Presence], credit: float = 1.0, start: Presence |
             if found * credit > merged.get(term, 0.0):
                 merged[term] = found * credit
     return merged
+
+
+def _theme(presences: list[Presence]) -> float:
+    """How much a note or session is about the terms, from how many of its passages have each."""
+    counts: Presence = {}
+    for presence in presences:
+        for term, credit in presence.items():
+            counts[term] = counts.get(term, 0.0) + credit
+    return _share({term: count / (count + weights.THEME_SATURATION) for term, count in counts.items()})
 
 
 def _covered(candidate: Candidate, turns: dict[tuple[object, int], list[Presence]]) -> Presence:
@@ -84,14 +113,18 @@ def _frequency(candidate: Candidate) -> float:
     length = len(candidate.lowered) / weights.USUAL_CHARS
     damping = weights.SATURATION * (1 - weights.LENGTH_EFFECT + weights.LENGTH_EFFECT * length)
     total = 0.0
-    for term, spots in candidate.spots.items():
-        total += term.weight * candidate.present[term] * len(spots) / (len(spots) + damping)
+    for term in candidate.present | candidate.labelled:
+        labelled = candidate.labelled.get(term, 0.0)
+        count = (
+            sum([spot[2] for spot in candidate.spots.get(term, ())]) / damping + labelled * weights.LABEL_OCCURRENCES
+        )
+        total += term.weight * max(candidate.present.get(term, 0.0), labelled) * count / (count + 1)
     return total
 
 
 def _proximity(candidate: Candidate) -> float:
     """The most weight that any short stretch of the passage holds."""
-    if len(candidate.spots) == 1 or len(candidate.lowered) <= weights.NEARBY_CHARS:
+    if len(candidate.spots) <= 1 or len(candidate.lowered) <= weights.NEARBY_CHARS:
         return _share(candidate.present)
     spots = sorted(
         [
@@ -157,19 +190,22 @@ def _standing(candidate: Candidate, now: float, is_superseded: Callable[[str], b
     return standing * (1 + weights.RECENCY / (1 + age / weights.RECENCY_DAYS))
 
 
-def _is_echo(candidate: Candidate) -> bool:
-    """A short question that consists largely of the query's own words."""
-    passage = candidate.passage
-    if not isinstance(passage, TurnPassage) or passage.role != "user" or len(passage.text) > 300:
-        return False
-    text = candidate.lowered.strip()
-    asks = text.endswith(("?", "？", "吗", "呢")) or text.startswith(("what ", "why ", "how ", "which ", "where "))
-    matched = sum([spots[0][1] - spots[0][0] for term, spots in candidate.spots.items() if not term.optional])
-    return asks and matched >= 0.25 * len(text)
+def _is_question(text: str) -> bool:
+    text = text.strip()
+    return len(text) <= _LONGEST_QUESTION and (text.endswith(QUESTION_ENDS) or text.startswith(QUESTION_STARTS))
+
+
+def _is_echo(question: Candidate) -> bool:
+    """It consists largely of the query's own words."""
+    matched = sum([spots[0][1] - spots[0][0] for term, spots in question.spots.items() if not term.optional])
+    return matched >= weights.ECHO_SHARE * len(question.lowered)
 
 
 def _is_reliable(candidate: Candidate, covered: Presence, question: Question) -> bool:
     if any(phrase.quoted and phrase not in candidate.phrases for phrase in question.phrases):
         return False
-    required = {term: credit for term, credit in covered.items() if not term.optional}
-    return _share(required) / question.weight >= weights.STRONG_COVERAGE
+    found = sum([term.information * min(credit / weights.INFLECTION, 1) for term, credit in covered.items()])
+    needed = weights.STRONG_SHARE - weights.STRONG_RELIEF * found / question.unique_word
+    together = candidate.signals["proximity"] + candidate.signals["heading"] + candidate.signals["order"]
+    share = found / question.information + weights.STRONG_TOGETHER * (min(together / weights.PROXIMITY, 1) - 0.5)
+    return share >= max(needed, weights.STRONG_LEAST)

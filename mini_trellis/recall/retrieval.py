@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tantivy import Query
 
-from mini_trellis.indexers.analysis import is_unspaced
+from mini_trellis.indexers.analysis import grams, is_unspaced
 from mini_trellis.indexers.passages import NotePassage, TurnPassage
 from mini_trellis.indexers.schema import SCHEMA, all_of, any_of, at_turns, tag, tagged
 from mini_trellis.recall import weights
@@ -46,7 +46,8 @@ class Pool:
 
     def has_any(self, words: list[str]) -> bool:
         fields = ("words", "label_words") if self.is_notes else ("words",)
-        query = any_of([Query.term_query(SCHEMA, field, word, "basic") for word in words for field in fields])
+        single = [Query.term_query(SCHEMA, field, word, "basic") for word in words for field in fields]
+        query = any_of(single + [Query.phrase_query(SCHEMA, "words", [*each.split()]) for each in words if " " in each])
         return bool(self.view.search(all_of([query, *self._filters], self._unless), 1)[0])
 
     def turns(self, wanted: dict[tuple[str, str, str], set[int]]) -> list[Passage]:
@@ -59,20 +60,26 @@ def any_term(question: Question, vocabulary: Vocabulary, with_labels: bool) -> Q
     """Each form is boosted to its term's weight, which undoes the extra rarity of an unusual inflection."""
     clauses = []
     for term in question.terms:
+        scored, flat = [], []
         for form, credit in term.credits.items():
-            count = term.counts.get(form, 0)
-            boost = term.weight * credit / vocabulary.rarity(count)
-            if count and credit > weights.HALF_WORD:
-                clauses.append(Query.boost_query(_form_query(form), boost))
-            if with_labels and credit > weights.HALF_WORD:
-                clauses.append(Query.boost_query(_form_query(form, "label_"), boost * weights.LABEL_RETRIEVAL))
+            count, worth = term.counts.get(form, 0), term.weight * credit
+            if count:
+                scored.append(Query.boost_query(_form_query(form), worth / vocabulary.rarity(count)))
+            if with_labels:
+                flat.append(Query.const_score_query(_form_query(form), worth * weights.PRESENCE_RETRIEVAL))
+            if with_labels and form not in term.halves:
+                in_label = _form_query(form, "label_")
+                flat.append(
+                    Query.const_score_query(in_label, worth * (weights.PRESENCE_RETRIEVAL + weights.LABEL_RETRIEVAL))
+                )
+        clauses += [Query.disjunction_max_query(forms) for forms in (scored, flat) if forms]
     for phrase in question.phrases:
         clauses.append(Query.boost_query(phrase_query(phrase), 3.0 if phrase.quoted else 1.0))
     return any_of(clauses)
 
 
 def every_term(terms: Iterable[Term]) -> Query:
-    choices = ([form for form, credit in term.credits.items() if credit > weights.HALF_WORD] for term in terms)
+    choices = ([form for form, credit in term.credits.items() if credit >= weights.INFLECTION] for term in terms)
     return all_of([any_of([_form_query(form) for form in forms]) for forms in choices])
 
 
@@ -80,13 +87,10 @@ def phrase_query(phrase: Phrase) -> Query:
     spaced: list[str | tuple[int, str]] = [word for word in phrase.words if not is_unspaced(word[0])]
     if len(spaced) == len(phrase.words) > 1:
         return Query.phrase_query(SCHEMA, "words", spaced)
-    pieces = [
-        piece
-        for word in phrase.words
-        for piece in ([word] if word in spaced else [word[at : at + 2] for at in range(max(len(word) - 1, 1))])
-    ]
-    return all_of([_form_query(piece) for piece in pieces])
+    return all_of([_form_query(word) for word in phrase.words])
 
 
 def _form_query(form: str, prefix: str = "") -> Query:
-    return Query.term_query(SCHEMA, prefix + ("grams" if is_unspaced(form[0]) else "words"), form, "freq")
+    if is_unspaced(form[0]):
+        return all_of([Query.term_query(SCHEMA, f"{prefix}grams", gram, "freq") for gram in grams(form)])
+    return Query.term_query(SCHEMA, f"{prefix}words", form, "freq")

@@ -9,8 +9,9 @@ from __future__ import annotations
 from math import sqrt
 
 from mini_trellis.recall import weights
-from mini_trellis.recall.language import CHINESE_PARTICLES, CHINESE_STOP_WORDS
-from mini_trellis.recall.terms import Term
+from mini_trellis.recall.glossary import alternatives
+from mini_trellis.recall.language import CHINESE_PARTICLES, CHINESE_STOP_WORDS, LIGHT_WORDS
+from mini_trellis.recall.terms import Term, add_alternatives
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _LONGEST_RUN = 200
 _LONGEST_STOP_WORD = 4
+_GLOSSARY_WORD = 1.0  # the most cohesion that counts can show
 
 
 def unspaced_terms(run: str, vocabulary: Vocabulary, stop_words: bool) -> list[Term]:
@@ -28,19 +30,24 @@ def unspaced_terms(run: str, vocabulary: Vocabulary, stop_words: bool) -> list[T
         words = _segment(stretch, counts)
         for word in words:
             if not (stop_words and word in CHINESE_PARTICLES):
-                terms.append(_term(word, counts))
+                terms.append(_term(word, counts, vocabulary))
         for pair in pairs:
-            if pair not in words and pair in counts:
+            if pair in counts and not any(pair in word for word in words if len(word) == 2):
                 terms.append(Term(pair, weights.STRADDLING_PAIR, optional=True))
                 terms[-1].add_form(pair, counts[pair], 1.0)
     return terms
 
 
-def _term(word: str, counts: dict[str, int]) -> Term:
-    term = Term(word, 1.0 if len(word) > 1 else weights.LONE_CHARACTER)
-    for form in {word, *word} & counts.keys():
-        if form == word or form not in CHINESE_PARTICLES:
-            term.add_form(form, counts[form], 1.0 if form == word else weights.HALF_WORD)
+def _term(word: str, counts: dict[str, int], vocabulary: Vocabulary) -> Term:
+    term = Term(word, weights.LONE_CHARACTER if len(word) == 1 else weights.LIGHT_WORD if word in LIGHT_WORDS else 1.0)
+    if count := vocabulary.unspaced_count(word):
+        term.add_form(word, count, 1.0)
+    add_alternatives(term, vocabulary)
+    rarity = vocabulary.rarity(term.frequency)
+    for half in word if len(word) == 2 else ():
+        if half in counts and half not in CHINESE_PARTICLES:
+            term.halves.add(half)
+            term.add_form(half, counts[half], weights.HALF_WORD * min(vocabulary.rarity(counts[half]) / rarity, 1))
     return term
 
 
@@ -58,10 +65,11 @@ def _segment(stretch: str, counts: dict[str, int]) -> list[str]:
     """The split into pairs and single characters whose pairs hold together best."""
     best: list[tuple[float, list[str]]] = [(0.0, []), (0.0, [stretch[0]])]
     for end in range(2, len(stretch) + 1):
-        pair = stretch[end - 2 : end]
-        single = (best[end - 1][0], [*best[end - 1][1], pair[1]])
-        joined = (best[end - 2][0] + _cohesion(pair, counts), [*best[end - 2][1], pair])
-        best.append(joined if joined[0] > single[0] else single)
+        pair, triple = stretch[end - 2 : end], stretch[max(end - 3, 0) : end]
+        endings = [(pair[1], 0.0), (pair, _GLOSSARY_WORD if alternatives(pair) else _cohesion(pair, counts))]
+        endings += [(triple, _GLOSSARY_WORD * 1.5)] if len(triple) == 3 and alternatives(triple) else []
+        word, gain = max(endings, key=lambda ending: best[end - len(ending[0])][0] + ending[1])
+        best.append((best[end - len(word)][0] + gain, [*best[end - len(word)][1], word]))
     return best[-1][1]
 
 

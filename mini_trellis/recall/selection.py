@@ -39,9 +39,10 @@ def distinct(ranked: list[Candidate]) -> list[Candidate]:
         if (earlier := taken.get(passage.text)) is not None and _is_original(candidate, kept[earlier][1]):
             kept[earlier] = (kept[earlier][0], candidate)
         elif slot not in taken and earlier is None and (candidate.score >= floor or candidate.strong):
-            repeats[candidate.document] = repeats.get(candidate.document, -1) + 1
+            again = repeats.get(candidate.document, 0)
+            repeats[candidate.document] = again + isinstance(passage, TurnPassage)
             taken.update(dict.fromkeys([slot, passage.text, *overlapping], len(kept)))
-            kept.append((candidate.score * weights.SAME_DOCUMENT ** repeats[candidate.document], candidate))
+            kept.append((candidate.score * weights.SAME_SESSION**again, candidate))
         elif slot in taken:
             taken.setdefault(passage.text, taken[slot])  # nor may a fork's copy of it stand in
     return [candidate for _, candidate in sorted(kept, key=lambda each: -each[0])]

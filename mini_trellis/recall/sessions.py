@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from mini_trellis.indexers.history_changes import Shelf
     from mini_trellis.recall.results import SessionInfo
 
+_SEPARATORS = bytes(code for code in range(256) if not bytes([code]).isalnum())
+
 
 class Stored:
     """A session, and where it is filed."""
@@ -79,12 +81,13 @@ def stored_sessions(history: History, flags: int = 0) -> Iterator[Stored]:
 
 
 def distinct_sessions(history: History) -> list[Stored]:
-    """Those with something in them, newest first. Of one session in two places, the fuller live one stands."""
+    """Those with something in them, newest first. Of one session in two places, the later one stands."""
     found: dict[tuple[str, str], Stored] = {}
     every = [each for each in stored_sessions(history) if each.record.turns or each.record.steps]
-    for session in sorted(every, key=lambda each: (each.shelf.location.expired, -each.record.turns, each.source)):
+    every.sort(key=lambda each: (-(each.record.updated or 0), each.shelf.location.expired, -each.record.turns, each.id))
+    for session in every:
         found.setdefault((session.agent.name, session.id), session)
-    return sorted(found.values(), key=lambda each: (-(each.record.updated or 0), each.id))
+    return list(found.values())
 
 
 def find_session(sessions: list[Stored], name: str, by_prefix: bool) -> tuple[Stored | None, str]:
@@ -102,6 +105,19 @@ def session_of(history: History, passage: TurnPassage) -> Stored:
     shelf, source, name = passage.origin
     entry = history.view.catalogue.get(shelf)[source]
     return Stored(history, history.shelves[shelf], source, Reading(entry[3]).sessions[name])
+
+
+def sessions_mentioning(history: History, agent: str, name: str) -> list[Stored]:
+    """A superset of the sessions whose id contains the letters and digits of `name`, without decoding every entry."""
+    wanted = name.encode().translate(None, _SEPARATORS)
+    return [
+        Stored(history, shelf, source, record)
+        for shelf in history.shelves.values()
+        if shelf.location.agent.name == agent
+        for source, entry in history.view.catalogue.get(shelf.id).items()
+        if wanted in entry[3].translate(None, _SEPARATORS)
+        for record in Reading(entry[3]).sessions.values()
+    ]
 
 
 def callers(history: History) -> list[Stored]:

@@ -6,7 +6,9 @@ from os.path import commonprefix
 
 from mini_trellis.indexers.analysis import is_boundary, unaccent
 from mini_trellis.recall import weights
-from mini_trellis.recall.vocabulary import inflections
+from mini_trellis.recall.glossary import alternatives
+from mini_trellis.recall.language import LIGHT_WORDS
+from mini_trellis.recall.vocabulary import inflections, stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,17 +26,21 @@ class Term:
     def __init__(self, text: str, weight: float = 1.0, optional: bool = False) -> None:
         self.text = text
         self.weight = weight
+        self.information = 0.0
         self.optional = optional
         self.typed = text
         self.credits: dict[str, float] = {text: 1.0}
         self.counts: dict[str, int] = {}
+        self.halves: set[str] = set()
         self._probes: list[tuple[str, list[tuple[str, float]]]] = []
 
     @property
     def frequency(self) -> float:
         """In about how many passages it occurs. Inflections often share one, so only the commonest counts in full."""
-        counts = [count for form, count in self.counts.items() if self.credits[form] >= weights.TRANSLATION]
-        return (sum(counts) + max(counts, default=0)) / 2
+        whole = [(self.credits[form], count) for form, count in self.counts.items() if form not in self.halves]
+        own = [count for credit, count in whole if credit >= weights.INFLECTION]
+        other = [count for credit, count in whole if credit < weights.INFLECTION]
+        return (sum(own) + max(own, default=0)) / 2 + max(other, default=0) * weights.BORROWED_FREQUENCY
 
     def add_form(self, form: str, count: int, credit: float) -> None:
         self.credits[form] = max(credit, self.credits.get(form, 0))
@@ -97,10 +103,20 @@ class Phrase:
 
 
 def word_term(word: str, vocabulary: Vocabulary) -> Term:
-    term = Term(word)
+    term = Term(word, weights.LIGHT_WORD if word in LIGHT_WORDS else 1.0)
     for form, count in vocabulary.forms(word).items():
         term.add_form(form, count, weights.INFLECTION)
+    add_alternatives(term, vocabulary)
     return term
+
+
+def add_alternatives(term: Term, vocabulary: Vocabulary) -> None:
+    for other in alternatives(term.text) or alternatives(stem(term.text)) or alternatives(stem(term.text) + "e"):
+        if other.isascii():
+            for form, count in vocabulary.forms(other).items():
+                term.add_form(form, count, weights.SYNONYM if term.text.isascii() else weights.TRANSLATION)
+        elif count := vocabulary.unspaced_count(other):
+            term.add_form(other, count, weights.TRANSLATION)
 
 
 def match_spans(text: str, words: list[str]) -> list[tuple[int, int]]:

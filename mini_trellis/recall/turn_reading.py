@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from mini_trellis.indexers.entries import Reading
 from mini_trellis.indexers.scope import Scope
-from mini_trellis.recall.refs import agent_of, ref_to, short_id
-from mini_trellis.recall.sessions import Stored, distinct_sessions, find_session
+from mini_trellis.recall.refs import ref_to, short_id
+from mini_trellis.recall.sessions import Stored, distinct_sessions, find_session, sessions_mentioning
 from mini_trellis.recall.unfolding import Opened, RefError
 from mini_trellis.transcripts.registry import AGENTS
 
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 
 _TURNS_AFTER_WORK = 2
 _PAGE_TURNS = 200
-_SEPARATORS = bytes(code for code in range(256) if not bytes([code]).isalnum())
 
 
 class TurnReader:
@@ -31,13 +29,7 @@ class TurnReader:
         history = self._corpus.history(platform=ref.agent)
         if found := _with_short_id(history, ref):
             return found
-        catalogue = history.view.catalogue
-        places = [
-            place
-            for location in history.locations
-            for place in catalogue.get("stores").get(location.id, ())
-            if any(_may_hold(entry[3], ref) for entry in catalogue.get(location.shelf(place)).values())
-        ]
+        places = [session.shelf.place for session in _with_short_id(history.as_last_read(), ref)]
         elsewhere = Scope([], history.scope.named, platform=ref.agent, places=places)
         return _with_short_id(self._corpus.history_in(elsewhere), ref) if places else []
 
@@ -68,20 +60,9 @@ class TurnReader:
         return _around(_entry(text, session), passages, passages[0], _PAGE_TURNS, 0)
 
 
-def _may_hold(encoded: bytes, ref: TurnRef) -> bool:
-    """A byte test, which spares decoding every entry."""
-    return ref.session.encode() in encoded.translate(None, _SEPARATORS) or ref.session == short_id("")
-
-
 def _with_short_id(history: History, ref: TurnRef) -> list[Stored]:
-    return [
-        Stored(history, shelf, source, record)
-        for shelf in history.shelves.values()
-        for source, entry in history.view.catalogue.get(shelf.id).items()
-        if agent_of(shelf.id) == ref.agent and _may_hold(entry[3], ref)
-        for record in Reading(entry[3]).sessions.values()
-        if short_id(record.id) == ref.session
-    ]
+    found = sessions_mentioning(history, ref.agent, ref.session.lstrip("0"))
+    return [session for session in found if short_id(session.id) == ref.session]
 
 
 def _entry(ref: str, session: Stored) -> Read:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import log
 
-from mini_trellis.indexers.analysis import STEMS
+from mini_trellis.indexers.analysis import STEMS, grams
 from mini_trellis.recall.language import DOUBLING_ENDINGS, ENDINGS, IRREGULAR_FORMS
 
 TYPE_CHECKING = False
@@ -29,7 +29,7 @@ class Vocabulary:
 
     def __init__(self, views: list[View], in_scope: Callable[[list[str]], bool]) -> None:
         self._views = views
-        self._in_scope = in_scope
+        self.in_scope = in_scope
         self._size = max(sum(view.size for view in views), _SMALLEST_COLLECTION)
 
     def rarity(self, frequency: float) -> float:
@@ -46,10 +46,16 @@ class Vocabulary:
         """The known spellings that mean this word: its inflections, or a commit hash at other lengths."""
         return self.counts("words", self._hash_lengths(word) if _is_hash(word) else inflections(word))
 
+    def unspaced_count(self, word: str) -> int:
+        """A word of over two characters is known only by its pairs, so this is then an upper bound."""
+        pairs = grams(word)
+        counts = self.counts("grams", pairs)
+        return min(counts.get(pair, 0) for pair in pairs)
+
     def knows(self, word: str, forms: dict[str, int]) -> bool:
         if sum(forms.values()) > _STRAY_OCCURRENCES:
             return True
-        return self._in_scope([*forms, word])
+        return self.in_scope([*forms, word])
 
     def nearest(self, word: str) -> str | None:
         """The commonest known word that one slip of the fingers turns into this one."""

@@ -2,10 +2,14 @@
 
 # How fully another spelling stands for a term.
 INFLECTION = 0.9  # `retry` for `retries`: the same idea, but the typed form is slightly better evidence
-TRANSLATION = 0.7
-HALF_WORD = 0.25  # one character of a Chinese word often carries its meaning: 缺 for 缺少
+TRANSLATION = 0.7  # `commit` for 提交: often the same idea, not always
+SYNONYM = 0.5  # `remove` for `delete`: near, but writers choose between them for a reason
+HALF_WORD = 0.6  # one character of a Chinese word often carries its meaning: 缺 for 缺少. Less if it is common
 
 # How much a term weighs, beside its rarity.
+RARITY_POWER = 0.6  # a question's rarest word is often just the asker's own wording, so rarity is damped
+BORROWED_FREQUENCY = 0.5  # a word is not rare merely because the notes say it in the other language
+LIGHT_WORD = 0.4  # see `language.py`
 LONE_CHARACTER = 0.5  # a leftover character is more often grammar than a word
 STRADDLING_PAIR = 0.25  # a pair across two words shows that they stand together, and no more
 PARTICLE_PAIR = 0.3  # the cohesion that a pair with a particle needs to pass for a word
@@ -13,27 +17,33 @@ PASTED_TERMS = 4  # from this many terms on, an unknown number is taken for a li
 PASTED_NUMBER = 0.15  # ...which differs from one occurrence of an error to the next
 
 # The signals. Each is a share of the query's weight, so they add up on one scale for notes and history.
-FREQUENCY = 0.6  # BM25: the passage dwells on the terms
-COVERAGE = 1.0  # the passage has the terms at all; repeating one cannot make up for lacking another
-PROXIMITY = 0.4  # they occur within a sentence or two
+FREQUENCY = 1.0  # BM25: the passage dwells on the terms
+COVERAGE = 0.6  # the passage has the terms at all; repeating one cannot make up for lacking another
+PROXIMITY = 0.8  # they occur within a sentence or two
 ORDER = 0.3  # they follow one another as typed
 EXACT = 0.6  # an identifier or path occurs whole
 QUOTED = 2.0  # a quoted phrase outranks every passage without it
-HEADING = 0.15  # the passage is filed under the terms
-SURROUNDINGS = 0.4  # the rest of the note or session has the terms that the passage lacks
-DATE = 0.5  # it is from the time that the query names
+HEADING = 0.6  # the passage is filed under the terms
+SURROUNDINGS = 0.8  # the note or session as a whole is about the terms
+DATE = 1.5  # it is from the time that the query names
 FILE = 1.0  # with --file: it names the file by its path...
 FILE_NAME_ONLY = 0.7  # ...or only by a name that other files may have too...
 FILE_EDITED = 0.9  # ...or it was said around an edit of the file
 
 SATURATION = 0.9  # BM25's k1, low so that a chat repeating a word does not beat a note saying it once
 LENGTH_EFFECT = 0.6  # BM25's b
+THEME_SATURATION = 0.5  # the same, for the passages of one note or session that have a term
+SPOKEN_REPETITION = 0.6  # talk repeats itself, so repetition counts for less in history than in a note
 USUAL_CHARS = 500
-NEARBY_CHARS = 160
-LABEL_CREDIT = 0.7  # a term in the headings or path, towards coverage
-LABEL_RETRIEVAL = 0.3
-NEIGHBOUR_CREDIT = 0.6  # a term in the turn before or after, towards coverage: answers rarely repeat the question
-DATE_FADE_DAYS = 7
+NEARBY_CHARS = 100
+LABEL_CREDIT = 0.8  # a term in the headings or path, towards coverage
+LABEL_OCCURRENCES = 1.5  # ...and towards frequency, so that a section need not repeat its title
+NEIGHBOUR_CREDIT = 0.75  # a term in the turn before or after, towards coverage: answers rarely repeat the question
+DATE_FADE_DAYS = 7  # things are told some days after they happen
+
+# Tantivy picks the candidates by BM25. For notes, these bring its choice closer to the signals above.
+PRESENCE_RETRIEVAL = 0.4
+LABEL_RETRIEVAL = 0.5
 
 # Given equal evidence: what was written down to last, then the record of work, then talk, then raw commands.
 KIND = {
@@ -48,11 +58,19 @@ KIND = {
 }
 ARCHIVED = 0.96
 SUPERSEDED = 0.9
-ECHO = 0.6  # a turn that only asks the question again
+WEAK = 0.9  # a chat that has the answer comes before a note that has half of the words
+ASKING = 0.9  # a question comes after an answer...
+ECHO = 0.6  # ...and far after it when it only asks the query again...
+ECHO_SHARE = 0.25  # ...which shows in this share of its characters being the query's words
 RECENCY = 0.02  # the most that being new adds
 RECENCY_DAYS = 180
-SAME_DOCUMENT = 0.95  # each further hit from one note or session: a second source is worth more
+SAME_SESSION = 0.95  # each further hit from one session: a second source is worth more
 
-STRONG_COVERAGE = 0.6
+# A hit is strong when it holds enough of the query's information, measured by undamped rarity.
+STRONG_SHARE = 0.83
+STRONG_RELIEF = 0.18  # less for each unique word's worth that it holds: half of a long pasted error is no accident
+STRONG_LEAST = 0.3
+STRONG_TOGETHER = 0.5  # more is needed of words that lie scattered over a passage, less of words that stand together
+
 NEAR_DUPLICATE = 0.8  # the share of word pairs that two excerpts have in common
 NOISE_FLOOR = 0.3  # beside a strong hit, one that scores below this share of it is left out

@@ -78,9 +78,20 @@ class Agent:
     recorded     the reader was checked against files written by the real client, not only against a description
     retention    for an agent that deletes old transcripts: after how many days, given a store's root
     session_var  the variable in which the agent tells its shell commands the current session's id
+    records_late a tool call reaches the transcript only after it has returned
     """
 
-    __slots__ = ("name", "label", "stores", "variables", "resume", "recorded", "retention", "session_var")
+    __slots__ = (
+        "name",
+        "label",
+        "stores",
+        "variables",
+        "resume",
+        "recorded",
+        "retention",
+        "session_var",
+        "records_late",
+    )
 
     def __init__(
         self,
@@ -92,6 +103,7 @@ class Agent:
         recorded: bool = False,
         retention: Callable[[str], float] | None = None,
         session_var: str | None = None,
+        records_late: bool = False,
     ) -> None:
         self.name = name
         self.label = label
@@ -101,3 +113,4 @@ class Agent:
         self.recorded = recorded
         self.retention = retention
         self.session_var = session_var
+        self.records_late = records_late

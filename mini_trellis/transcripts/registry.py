@@ -128,6 +128,7 @@ _CORE_AGENTS = (
         variables=("XDG_DATA_HOME", "OPENCODE_DB"),
         resume=("opencode", "-s", "{id}"),
         recorded=True,
+        session_var="OPENCODE_SESSION_ID",
     ),
     Agent(
         "pi",
@@ -138,6 +139,7 @@ _CORE_AGENTS = (
         variables=("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"),
         resume=("pi", "--session", "{path}"),
         recorded=True,
+        session_var="PI_SESSION_ID",
     ),
     Agent(
         "gemini",
@@ -162,6 +164,8 @@ _CORE_AGENTS = (
         variables=("QWEN_RUNTIME_DIR", "QWEN_HOME"),
         resume=("qwen", "--resume", "{id}"),
         recorded=True,
+        session_var="QWEN_CODE_SESSION_ID",
+        records_late=True,
     ),
     Agent(
         "copilot",
@@ -176,6 +180,8 @@ _CORE_AGENTS = (
         variables=("COPILOT_HOME",),
         resume=("copilot", "--resume", "{id}"),
         recorded=True,
+        session_var="COPILOT_AGENT_SESSION_ID",
+        records_late=True,
     ),
 )
 

@@ -2,6 +2,7 @@
 
 import re
 
+from mini_trellis.indexers.note_paths import OWN_BLOCK_END, OWN_BLOCK_START
 from mini_trellis.workspace import blocks
 from mini_trellis.workspace.hosts import HOSTS, Host
 from mini_trellis.workspace.jsonc import newline_of
@@ -10,8 +11,7 @@ from mini_trellis.workspace.template import template
 
 FILES = sorted({file for host in HOSTS.values() for file in host.instructions})
 
-_START, _END = "<!-- mini-trellis:start -->", "<!-- mini-trellis:end -->"
-_OURS = re.compile(f"{_START}.*?{_END}", re.DOTALL)
+_OURS = re.compile(f"{OWN_BLOCK_START}.*?{OWN_BLOCK_END}", re.DOTALL)
 # The TypeScript tool shares these markers with Trellis, and signs its own block.
 _SHARED = re.compile(r"<!-- TRELLIS:START -->.*?<!-- TRELLIS:END -->", re.DOTALL)
 _SIGNATURE = "Managed by mini-trellis."
@@ -33,13 +33,13 @@ def files_with_block(plan: Plan) -> list[str]:
 def _add_block(plan: Plan, path: str) -> None:
     with plan.editing(path):
         text = plan.read(path) or ""
-        if text.count(_START) != len(_OURS.findall(text)):
-            raise ValueError(f"it has {_START} without {_END}")
+        if text.count(OWN_BLOCK_START) != len(_OURS.findall(text)):
+            raise ValueError(f"it has {OWN_BLOCK_START} without {OWN_BLOCK_END}")
         body = template("instructions.md")
         if path == "AGENTS.md" and plan.peek("CLAUDE.md") not in ("", text) and not _stripped(text).strip():
             # OpenCode and pi stop reading CLAUDE.md once there is an AGENTS.md.
             body += "\nThis project's own instructions are in `CLAUDE.md`. Read that file first.\n"
-        block = f"{_START}\n{body}{_END}"
+        block = f"{OWN_BLOCK_START}\n{body}{OWN_BLOCK_END}"
         if not (found := _blocks(text)):
             return blocks.append(plan, path, block, _DETAIL)
         start, end = found[0]
@@ -53,7 +53,7 @@ def remove_block(plan: Plan, path: str) -> None:
 
 def _blocks(text: str) -> list[tuple[int, int]]:
     signed = [match for match in _SHARED.finditer(text) if _SIGNATURE in match[0]]
-    ours = [match for match in _OURS.finditer(text) if match[0].count(_START) == 1]
+    ours = [match for match in _OURS.finditer(text) if match[0].count(OWN_BLOCK_START) == 1]
     return sorted(match.span() for match in [*ours, *signed])
 
 
