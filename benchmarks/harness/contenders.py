@@ -191,7 +191,7 @@ def through_mcp(server: Server) -> Contender:
     def ask(question: Question) -> tuple[Run, bool]:
         run = server.call("tools/call", {"name": "recall", "arguments": {"query": question.query}})
         text = json.loads(run.output)["result"]["content"][0]["text"]
-        return run, question.is_answered_in(text.split("ref")[1:])
+        return run, question.is_answered_in(text.split("\n  ref: ")[1:])
 
     return Contender("mini-trellis", ask)
 
