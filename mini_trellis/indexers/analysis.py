@@ -1,7 +1,8 @@
 """What counts as a word. The index, the query and the matcher all take their rules from here.
 
 Words are indexed as written, and a query is widened to their inflections. That keeps the stemmer, half of the
-cost of tokenising, out of indexing. Scripts without spaces are indexed as single characters and pairs.
+cost of tokenising, out of indexing. Scripts without spaces are indexed as pairs of characters;
+notes, which are small, as single characters too.
 """
 
 from __future__ import annotations
@@ -29,7 +30,8 @@ WORDS = (
     .build()
 )
 CASED_WORDS = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(LONGEST_WORD + 1)).build()
-GRAMS = TextAnalyzerBuilder(Tokenizer.ngram(1, 2)).build()
+PAIRS = TextAnalyzerBuilder(Tokenizer.ngram(2, 2)).build()
+CHARACTERS = TextAnalyzerBuilder(Tokenizer.ngram(1, 1)).build()
 STEMS = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.stemmer("english")).build()
 
 

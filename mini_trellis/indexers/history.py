@@ -6,7 +6,7 @@ import os
 
 from mini_trellis.indexers.history_changes import HistoryChanges, Shelf
 from mini_trellis.indexers.policy import Policy
-from mini_trellis.indexers.scope import ENCODED, EXCLUDED, UNPLACED, Scope, locations
+from mini_trellis.indexers.scope import ENCODED, EXCLUDED, UNPLACED, Scope, home_locations, project_locations
 from mini_trellis.indexers.settings import Settings, load_settings
 from mini_trellis.indexers.store import AUTO, Store
 
@@ -66,12 +66,10 @@ class HistoryIndex:
 
         def compare(catalogue: Catalogue) -> HistoryChanges | None:
             changes = HistoryChanges(self._environment, catalogue, scope, policy, settings.keep, progress)
-            stores = list(locations(self._environment, settings, scope.platform, scope.named))
-            changes.survey([each for each in stores if not each.store.in_project])
-            if scope.everywhere:  # a store that lies in its project is found through the other agents' sessions
-                projects = [*scope.named, *known_folders(catalogue)]
-                stores = list(locations(self._environment, settings, scope.platform, projects))
-            changes.survey([each for each in stores if each.store.in_project])
+            changes.survey(home_locations(self._environment, settings, scope.platform))
+            # Other projects are known only through the sessions that were just surveyed.
+            projects = [*scope.named, *(known_folders(catalogue) if scope.everywhere else ())]
+            changes.survey(project_locations(projects, scope.platform))
             latest[:] = [changes]
             return changes if changes.any else None
 

@@ -17,11 +17,13 @@ from mini_trellis.indexers.entries import UNREAD_ENTRY, Reading
 from mini_trellis.indexers.schema import tag
 from mini_trellis.indexers.scope import EXCLUDED, UNPLACED, kept_folder
 from mini_trellis.indexers.seen import note_seen
-from mini_trellis.indexers.stamps import MISSING, UNREAD, settled, stamp
+from mini_trellis.indexers.stamps import MISSING, UNREAD, settled, stamp, stamps
 from mini_trellis.indexers.tree import Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from mini_trellis.environment import Environment
     from mini_trellis.indexers.entries import Entry
     from mini_trellis.indexers.history import Progress
@@ -88,14 +90,16 @@ class HistoryChanges:
     def signature(self) -> object:
         return [(shelf.id, source, taken) for shelf, source, taken, _ in self._stale], self._removed, self._surveyed
 
-    def survey(self, locations: list[Location]) -> None:
+    def survey(self, locations: Iterable[Location]) -> None:
+        known_agents = {name.partition(":")[0] for name in self._catalogue.get("stores")}
         for location in locations:
-            if os.path.exists(location.root):
+            if os.access(location.root, os.F_OK):
                 self.present.append(location)
                 self._survey(location)
                 continue
             self.absent.append(location)
-            if self._catalogue.get("stores").get(location.id) and location.store.patterns and not location.expired:
+            was_there = location.agent.name in known_agents and self._catalogue.get("stores").get(location.id)
+            if was_there and location.store.patterns and not location.expired:
                 self.troubles.append(("store-unreachable", location.root, "is unreachable"))
         self.worth_commit |= self.job_bytes > _PILE_BYTES
         self._surveyed = {key: dict(record) for key, record in self._catalogue.edited.items()}
@@ -166,10 +170,11 @@ class HistoryChanges:
 
     def _changed(self, shelf: Shelf) -> list[tuple[str, Stamp]]:
         self._checked.append(shelf)
+        entries = self._catalogue.get(shelf.id)
         return [
             (path, taken)
-            for path, entry in self._catalogue.get(shelf.id).items()
-            if (taken := stamp(path)) != entry[0] or (entry[1] and _companion_changed(entry))
+            for (path, entry), taken in zip(entries.items(), stamps(list(entries)), strict=True)
+            if taken != entry[0] or (entry[1] and _companion_changed(entry))
         ]
 
     def _reconsider(self, shelf: Shelf, path: str, taken: Stamp) -> None:

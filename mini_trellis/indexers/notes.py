@@ -18,7 +18,7 @@ import time
 from mini_trellis.indexers.listing import list_folder
 from mini_trellis.indexers.note_paths import DOC_TREES
 from mini_trellis.indexers.project import git_index
-from mini_trellis.indexers.stamps import digest, stamp
+from mini_trellis.indexers.stamps import digest, stamp, stamps
 from mini_trellis.indexers.store import AUTO, COMMIT, Store
 
 TYPE_CHECKING = False
@@ -70,13 +70,15 @@ class NotesIndex:
         near = catalogue.get("near")
         if not near:
             return [time.time()]
-        prefix = os.path.join(self.root, "")
-        found: list[object] = [
-            (path, now) for path, known in catalogue.get("notes").items() if (now := stamp(prefix + path)) != known[0]
-        ]
-        found += [(path, now) for path, known in catalogue.get("watched").items() if (now := stamp(path)) != known]
+        prefix, notes, watched = os.path.join(self.root, ""), catalogue.get("notes"), catalogue.get("watched")
+        paths = [prefix + path for path in notes] + list(watched)
+        known = [taken for taken, _ in notes.values()] + list(watched.values())
+        found: list[object] = []
+        if (current := stamps(paths)) != known:
+            found += [(path, now) for path, now, then in zip(paths, current, known, strict=True) if now != then]
         # A folder's time also moves when code is saved in it, which is no reason for a survey.
-        touched = [folder for folder, known in near.items() if stamp(prefix + folder) != known[0]]
+        current = stamps([prefix + folder if folder else self.root for folder in near])
+        touched = [folder for folder, now in zip(near, current, strict=True) if now != near[folder][0]]
         relisted = [(folder, list_folder(prefix + folder)) for folder in touched]
         found += [each for each in relisted if len(touched) > _MOST_RELISTED or each[1] != near[each[0]][1]]
         if far := catalogue.get("far"):

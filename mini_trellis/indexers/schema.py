@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tantivy import FieldType, Index, Occur, Query, SchemaBuilder, TextAnalyzerBuilder, Tokenizer
 
-from mini_trellis.indexers.analysis import GRAMS, WORDS
+from mini_trellis.indexers.analysis import CHARACTERS, PAIRS, WORDS
 from mini_trellis.indexers.stamps import digest
 
 TYPE_CHECKING = False
@@ -15,6 +15,7 @@ SCHEMA = (
     SchemaBuilder()
     .add_text_field("words", tokenizer_name="words")
     .add_text_field("grams", tokenizer_name="grams", index_option="freq")
+    .add_text_field("characters", tokenizer_name="characters", index_option="freq")
     .add_text_field("label_words", tokenizer_name="words", index_option="freq")
     .add_text_field("label_grams", tokenizer_name="grams", index_option="freq")
     .add_text_field("tags", tokenizer_name="tags", index_option="basic")
@@ -36,7 +37,8 @@ def load(folder: str) -> Index:
 
 def _prepared(index: Index) -> Index:
     index.register_tokenizer("words", WORDS)
-    index.register_tokenizer("grams", GRAMS)
+    index.register_tokenizer("grams", PAIRS)
+    index.register_tokenizer("characters", CHARACTERS)
     index.register_tokenizer("tags", TextAnalyzerBuilder(Tokenizer.whitespace()).build())
     return index
 

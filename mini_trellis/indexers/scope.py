@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 
 from mini_trellis.environment import Environment
-from mini_trellis.indexers.project import is_within
 from mini_trellis.indexers.stamps import digest
 from mini_trellis.transcripts.agent import Store
 from mini_trellis.transcripts.registry import AGENTS
@@ -40,17 +39,17 @@ class Scope:
         places: list[str] | None = None,
     ) -> None:
         self.places = places or []
-        self.folders = folders
         self.named = named
         self.everywhere = everywhere
         self.platform = platform
+        self._prefixes = tuple(os.path.normcase(os.path.join(folder, "")) for folder in folders)
 
     def holds(self, place: str, store: Store) -> bool:
         if self.everywhere or place in self.places:
             return place != EXCLUDED
         if place.startswith(ENCODED):
             return decode_place(place, store, self.named) is not None
-        return any(is_within(place, folder) for folder in self.folders)
+        return os.path.normcase(place + os.sep).startswith(self._prefixes)
 
 
 def decode_place(place: str, store: Store, folders: list[str]) -> str | None:
@@ -62,14 +61,21 @@ def decode_place(place: str, store: Store, folders: list[str]) -> str | None:
 class Location:
     """One store at one root. `mapping` turns another machine's project paths into ours."""
 
-    __slots__ = ("agent", "store", "root", "mapping", "id")
+    __slots__ = ("agent", "store", "root", "mapping", "_id")
 
     def __init__(self, agent: Agent, store: Store, root: str, mapping: dict[str, str]) -> None:
         self.agent = agent
         self.store = store
         self.root = root
         self.mapping = mapping
-        self.id = f"{agent.name}:{digest(f'{store.reader}{store.patterns}{root}{mapping}', 10)}"
+        self._id = ""
+
+    @property
+    def id(self) -> str:
+        if not self._id:  # most locations do not exist, and never need one
+            what = f"{self.store.reader}{self.store.patterns}{self.root}{self.mapping}"
+            self._id = f"{self.agent.name}:{digest(what, 10)}"
+        return self._id
 
     @property
     def expired(self) -> bool:
@@ -91,24 +97,33 @@ def kept_folder(environment: Environment, location: Location) -> str:
     return os.path.join(environment.data, "kept", f"{location.agent.name}-{digest(location.root, 10)}")
 
 
-def locations(environment: Environment, settings: Settings, platform: str, projects: list[str]) -> Iterator[Location]:
-    """Every root that the caller's variables and config name, existing or not. `projects` may hold a store."""
-    homes: list[tuple[Environment, dict[str, str]]] = [(environment, {})] + [
+def home_locations(environment: Environment, settings: Settings, platform: str) -> Iterator[Location]:
+    """Every root that the caller's variables and config name, existing or not."""
+    others = [
         (Environment({"HOME": home, "USERPROFILE": home, **variables}, system), mapping)
         for home, variables, mapping in settings.homes
         for system in ("linux", "darwin", "win32")  # a synced home may come from any of them
     ]
-    for agent in AGENTS.values() if platform == "all" else [AGENTS[platform]]:
+    for agent in _agents(platform):
         for store in agent.stores:
-            roots: dict[str, dict[str, str]] = {}
-            for home, mapping in homes:
-                for root in store.roots(home):
-                    roots[root] = roots.get(root) or mapping
-            if store.in_project:
-                roots = {os.path.join(project, store.in_project): {} for project in projects}
+            roots: dict[str, dict[str, str]] = {root: {} for root in store.roots(environment)}
+            for home, mapping in others:
+                roots |= {root: mapping for root in store.roots(home) if not roots.get(root)}
             for root, mapping in roots.items():
                 location = Location(agent, store, root, mapping)
                 yield location
                 if agent.retention:
                     expired = os.path.join(kept_folder(environment, location), "expired")
                     yield Location(agent, KEPT_STORE, expired, mapping)
+
+
+def project_locations(projects: list[str], platform: str) -> Iterator[Location]:
+    """The stores that lie in a project's own folder."""
+    for agent in _agents(platform):
+        for store in agent.stores:
+            for project in dict.fromkeys(projects) if store.in_project else ():
+                yield Location(agent, store, os.path.join(project, os.path.normpath(store.in_project or "")), {})
+
+
+def _agents(platform: str) -> list[Agent]:
+    return list(AGENTS.values()) if platform == "all" else [AGENTS[platform]]

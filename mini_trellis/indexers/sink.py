@@ -7,6 +7,7 @@ import marshal
 from tantivy import Document
 
 from mini_trellis.indexers import schema
+from mini_trellis.indexers.fields import split_scripts
 from mini_trellis.indexers.passages import NotePassage
 from mini_trellis.indexers.view import Snapshot, View, is_panic
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _SMALL_HEAP, _LARGE_HEAP = 15_000_000, 96_000_000
 _LARGE_JOB_BYTES = 4_000_000
+_BURST = 500  # waking the indexing thread for each document costs more than indexing a short one
 _MARSHAL_VERSION = 4  # read by every supported Python
 
 
@@ -39,16 +41,16 @@ class Sink:
     durable: bool
 
     def add(self, passage: Passage, tags: str, searchable: bool = True) -> None:
-        from mini_trellis.indexers.fields import split_scripts
-
         document = Document()
         document.add_text("tags", tags)
+        grams = ""
         if searchable:
             words, grams, passage.plain = split_scripts(passage.text)
             document.add_text("words", words)
             if grams:
                 document.add_text("grams", grams)
         if isinstance(passage, NotePassage):
+            document.add_text("characters", grams)
             words, grams, _ = split_scripts(passage.label)
             document.add_text("label_words", words)
             document.add_text("label_grams", grams)
@@ -75,8 +77,10 @@ class DiskSink(Sink):
     def __init__(self, writer: IndexWriter, catalogue: Catalogue) -> None:
         self._writer = writer
         self._catalogue = catalogue
+        self._burst: list[Document] = []
 
     def delete(self, tag: str) -> None:
+        self._flush()
         self._writer.delete_documents_by_term("tags", tag)
 
     def checkpoint(self) -> None:
@@ -86,13 +90,17 @@ class DiskSink(Sink):
             document.add_text("tags", schema.tag("record", key))
             document.add_bytes("data", marshal.dumps(record, _MARSHAL_VERSION))
             self._put(document)
+        self._flush()
         _attempt(self._writer.commit)
 
     def _put(self, document: Document) -> None:
-        try:
-            self._writer.add_document(document)
-        except ValueError as error:
-            raise WriteError(error) from error
+        self._burst.append(document)
+        if len(self._burst) >= _BURST:
+            self._flush()
+
+    def _flush(self) -> None:
+        burst, self._burst = self._burst, []
+        _attempt(lambda: list(map(self._writer.add_document, burst)))
 
 
 class OverlaySink(Sink):

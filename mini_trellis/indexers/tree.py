@@ -9,7 +9,7 @@ from __future__ import annotations
 import marshal
 import os
 
-from mini_trellis.indexers.stamps import MISSING, UNREAD, settled, stamp
+from mini_trellis.indexers.stamps import MISSING, UNREAD, settled, stamp, stamps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,14 +47,16 @@ class Tree:
         record = self._catalogue.get(self._key)
         if not record:
             self._list("")
-        for group, (taken, places, _) in list(record.items()):
-            if group and places and not any(map(wanted, places)) and stamp(prefix + group) == taken:
-                continue
-            for folder, (taken, files) in list(self._folders(group).items()):
-                if stamp(prefix + folder) != taken:
-                    self._list(folder)
-                elif files is None:
-                    self.unlistable.append(prefix + folder)
+        foreign = [group for group, (_, places, _) in record.items() if places and not any(map(wanted, places))]
+        current = zip(foreign, stamps([prefix + group for group in foreign]), strict=True)
+        skipped = {group for group, taken in current if taken == record[group][0]}
+        folders = [each for group in record if group not in skipped for each in self._folders(group).items()]
+        current_stamps = stamps([prefix + folder if folder else self._root for folder, _ in folders])
+        for (folder, (taken, files)), now in zip(folders, current_stamps, strict=True):
+            if now != taken:
+                self._list(folder)
+            elif files is None:
+                self.unlistable.append(prefix + folder)
         self._save()
 
     def assign(self, path: str, place: str | None) -> None:

@@ -9,6 +9,7 @@ from mini_trellis.indexers.history import HistoryIndex
 from mini_trellis.indexers.notes import NotesIndex
 from mini_trellis.indexers.project import checkouts, find_root, is_within
 from mini_trellis.indexers.scope import Scope
+from mini_trellis.indexers.stamps import remember_stamps
 from mini_trellis.indexers.store import AUTO
 from mini_trellis.indexers.view import DamagedIndexError
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     Result = TypeVar("Result")
 
 _REPAIRS = 3
+_RUNS_UNTIL_WARM = 2
 
 
 class Corpus:
@@ -32,6 +34,7 @@ class Corpus:
         self.cwd = os.path.realpath(cwd)
         self.environment = environment
         self.mode = AUTO
+        self._runs = 0
         self.progress: Progress | None = None
         self.warn: Callable[[Notice], object] = lambda _: None
         self.history_index = HistoryIndex(environment)
@@ -66,6 +69,9 @@ class Corpus:
         """Damage can show at any point of a search. Then that index is replaced and the operation starts again."""
         if (root := find_root(self.cwd, self.environment.home)) != self.root:
             self.notes_index = NotesIndex(root, self.environment)
+        self._runs += 1
+        if self._runs == _RUNS_UNTIL_WARM:
+            remember_stamps()
         for _ in range(_REPAIRS):
             try:
                 return operation()

@@ -29,7 +29,7 @@ _MOST_MATCHED_TERMS = 12
 
 def printed_size(value: object) -> int:
     """In UTF-16 units, the strictest way that callers count characters."""
-    return len(to_json(value).encode("utf-16-le", "replace")) // 2
+    return len(to_json(value).encode("utf-16", "replace")) // 2 - 1  # less the byte order mark
 
 
 def room_in(result: RecallResult | ReadResult, max_chars: int) -> int:

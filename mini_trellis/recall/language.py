@@ -23,7 +23,8 @@ LIGHT_WORDS = frozenset(
     actually again already also always anything currently decide decided else ever exactly get gets getting go goes got
     happen happened happens kind kinds know let like likely look looks make makes many mean means mention mentioned much
     need needed needs not now really said say still tell thing things think type use used uses using want way ways
-    需要 因为 所以 如果 但是 目前 现在 已经 之前 之后 以后 没有 不是 不能 不会 不要 进行 使用 处理 东西 事情 知道 关于 相关 通过 自己 一些
+    需要 因为 所以 如果 但是 目前 现在 已经 之前 之后 以后 没有 不是 不能 不会 不要 进行 使用 处理 东西 事情 知道 关于
+    相关 通过 自己 一些
     """.split()
 )
 

@@ -52,7 +52,7 @@ def rank(
         signals["date"] = weights.DATE * _timeliness(candidate, question) * signals["coverage"]
         evidence = sum(signals.values())
         candidate.strong = _is_reliable(candidate, covered, question)
-        signals["standing"] = _standing(candidate, now, is_superseded) * (1.0 if candidate.strong else weights.WEAK)
+        signals["standing"] = _standing(candidate, now, is_superseded)
         candidate.score = evidence * signals["standing"]
     _put_answers_first(ranked)
     ranked.sort(key=lambda candidate: candidate.order)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from mini_trellis.recall.vocabulary import Vocabulary
 
 _MOST_COPIES = 16
+_FEW_TERMS = 3
+_QUOTED_BOOST = 3.0
 
 
 class Pool:
@@ -56,25 +58,18 @@ class Pool:
         return self.every(all_of([any_of(queries), tagged(["dialogue"])])) if queries else []
 
 
-def any_term(question: Question, vocabulary: Vocabulary, with_labels: bool) -> Query:
-    """Each form is boosted to its term's weight, which undoes the extra rarity of an unusual inflection."""
+def any_term(question: Question, vocabulary: Vocabulary, in_notes: bool) -> Query:
     clauses = []
     for term in question.terms:
-        scored, flat = [], []
-        for form, credit in term.credits.items():
-            count, worth = term.counts.get(form, 0), term.weight * credit
-            if count:
-                scored.append(Query.boost_query(_form_query(form), worth / vocabulary.rarity(count)))
-            if with_labels:
-                flat.append(Query.const_score_query(_form_query(form), worth * weights.PRESENCE_RETRIEVAL))
-            if with_labels and form not in term.halves:
-                in_label = _form_query(form, "label_")
-                flat.append(
-                    Query.const_score_query(in_label, worth * (weights.PRESENCE_RETRIEVAL + weights.LABEL_RETRIEVAL))
-                )
-        clauses += [Query.disjunction_max_query(forms) for forms in (scored, flat) if forms]
+        if in_notes:
+            clauses += _note_clauses(term, vocabulary)
+        else:
+            # A single character takes a scan of the pairs here, so only where it is a large part of the query.
+            lone = len(question.terms) <= _FEW_TERMS and len(term.text) == 1
+            forms = [form for form in term.counts if len(form) > 1 or lone or not is_unspaced(form)]
+            clauses += [_scored(term, form, vocabulary, in_notes) for form in forms]
     for phrase in question.phrases:
-        clauses.append(Query.boost_query(phrase_query(phrase), 3.0 if phrase.quoted else 1.0))
+        clauses.append(Query.boost_query(phrase_query(phrase), _QUOTED_BOOST if phrase.quoted else 1.0))
     return any_of(clauses)
 
 
@@ -90,7 +85,30 @@ def phrase_query(phrase: Phrase) -> Query:
     return all_of([_form_query(word) for word in phrase.words])
 
 
-def _form_query(form: str, prefix: str = "") -> Query:
-    if is_unspaced(form[0]):
+def _scored(term: Term, form: str, vocabulary: Vocabulary, in_notes: bool) -> Query:
+    """Boosted to the term's weight, which undoes the extra rarity of an unusual inflection."""
+    scans = len(form) == 1 and is_unspaced(form) and not in_notes  # and then scores a constant
+    boost = term.weight * term.credits[form] / (1.0 if scans else vocabulary.rarity(term.counts[form]))
+    return Query.boost_query(_form_query(form, in_notes), boost)
+
+
+def _note_clauses(term: Term, vocabulary: Vocabulary) -> list[Query]:
+    """The best form's BM25, and a flat score for being in the text or, more, in the headings."""
+    scored = [_scored(term, form, vocabulary, True) for form in term.counts]
+    flat = []
+    for form, credit in term.credits.items():
+        worth = term.weight * credit
+        flat.append(Query.const_score_query(_form_query(form, True), worth * weights.PRESENCE_RETRIEVAL))
+        if form not in term.halves:
+            flat.append(Query.const_score_query(_form_query(form, True, "label_"), worth * weights.LABEL_RETRIEVAL))
+    return [Query.disjunction_max_query(forms) for forms in (scored, flat) if forms]
+
+
+def _form_query(form: str, in_notes: bool = False, prefix: str = "") -> Query:
+    if not is_unspaced(form[0]):
+        return Query.term_query(SCHEMA, f"{prefix}words", form, "freq")
+    if len(form) > 1 or prefix:
         return all_of([Query.term_query(SCHEMA, f"{prefix}grams", gram, "freq") for gram in grams(form)])
-    return Query.term_query(SCHEMA, f"{prefix}words", form, "freq")
+    if in_notes:
+        return Query.term_query(SCHEMA, "characters", form, "freq")
+    return Query.regex_query(SCHEMA, "grams", f"{form}.")  # a letter, so never a regex operator

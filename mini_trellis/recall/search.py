@@ -48,9 +48,8 @@ class Search:
     def __init__(self, query: str, pools: list[Pool], now: float) -> None:
         self.pools = pools
         self.now = now
-        self.vocabulary = Vocabulary(
-            [pool.view for pool in pools], lambda words: any(pool.has_any(words) for pool in pools)
-        )
+        views, history_size = [pool.view for pool in pools], sum(pool.view.size for pool in pools if not pool.is_notes)
+        self.vocabulary = Vocabulary(views, history_size, lambda words: any(pool.has_any(words) for pool in pools))
         self.question = Question(query, self.vocabulary, now)
         self._candidates: dict[object, Candidate] = {}
 
@@ -69,7 +68,7 @@ class Search:
     def retrieve(self, limit: int) -> None:
         size = POOL_BASE + POOL_PER_HIT * limit
         for pool in self.pools if self.question.terms else ():
-            query = any_term(self.question, self.vocabulary, with_labels=pool.is_notes)
+            query = any_term(self.question, self.vocabulary, pool.is_notes)
             found = self.consider(pool.best(query, size))
             if self.question.period and len(found) >= size:
                 found += self.consider(pool.best(all_of([query, between(*self.question.period)]), size // 2))

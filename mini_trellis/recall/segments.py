@@ -26,7 +26,8 @@ def unspaced_terms(run: str, vocabulary: Vocabulary, stop_words: bool) -> list[T
     terms = []
     for stretch in _without_stop_words(run[:_LONGEST_RUN]) if stop_words else [run[:_LONGEST_RUN]]:
         pairs = [stretch[at : at + 2] for at in range(len(stretch) - 1)]
-        counts = vocabulary.counts("grams", [*stretch, *pairs])
+        counts = vocabulary.counts("grams", pairs)
+        counts |= vocabulary.character_counts(stretch, counts)
         words = _segment(stretch, counts)
         for word in words:
             if not (stop_words and word in CHINESE_PARTICLES):
@@ -40,7 +41,7 @@ def unspaced_terms(run: str, vocabulary: Vocabulary, stop_words: bool) -> list[T
 
 def _term(word: str, counts: dict[str, int], vocabulary: Vocabulary) -> Term:
     term = Term(word, weights.LONE_CHARACTER if len(word) == 1 else weights.LIGHT_WORD if word in LIGHT_WORDS else 1.0)
-    if count := vocabulary.unspaced_count(word):
+    if count := counts.get(word, 0) if len(word) < 3 else vocabulary.unspaced_count(word):
         term.add_form(word, count, 1.0)
     add_alternatives(term, vocabulary)
     rarity = vocabulary.rarity(term.frequency)

@@ -18,6 +18,7 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _HEX = frozenset("0123456789abcdef")
 _SMALLEST_COLLECTION = 200  # in a tiny project every word would look equally common
 _STRAY_OCCURRENCES = 5
+_USUAL_CHARACTER = 50  # occurs in one passage of so many
 
 
 def stem(word: str) -> str:
@@ -27,7 +28,8 @@ def stem(word: str) -> str:
 class Vocabulary:
     """`in_scope` tells whether any searched passage has a word: the counts cover other projects too."""
 
-    def __init__(self, views: list[View], in_scope: Callable[[list[str]], bool]) -> None:
+    def __init__(self, views: list[View], history_size: int, in_scope: Callable[[list[str]], bool]) -> None:
+        self._history_size = history_size
         self._views = views
         self.in_scope = in_scope
         self._size = max(sum(view.size for view in views), _SMALLEST_COLLECTION)
@@ -51,6 +53,15 @@ class Vocabulary:
         pairs = grams(word)
         counts = self.counts("grams", pairs)
         return min(counts.get(pair, 0) for pair in pairs)
+
+    def character_counts(self, characters: str, pairs: dict[str, int]) -> dict[str, int]:
+        """Notes are counted. History is estimated from the given pairs, since it is indexed by pairs alone."""
+        counted = self.counts("characters", list(characters))
+        estimates = {}
+        for character in characters:
+            paired = sum(count for pair, count in pairs.items() if character in pair)
+            estimates[character] = max(counted.get(character, 0) + self._history_size // _USUAL_CHARACTER, paired, 1)
+        return estimates
 
     def knows(self, word: str, forms: dict[str, int]) -> bool:
         if sum(forms.values()) > _STRAY_OCCURRENCES:

@@ -43,7 +43,7 @@ DATE_FADE_DAYS = 7  # things are told some days after they happen
 
 # Tantivy picks the candidates by BM25. For notes, these bring its choice closer to the signals above.
 PRESENCE_RETRIEVAL = 0.4
-LABEL_RETRIEVAL = 0.5
+LABEL_RETRIEVAL = 0.9
 
 # Given equal evidence: what was written down to last, then the record of work, then talk, then raw commands.
 KIND = {
@@ -58,7 +58,6 @@ KIND = {
 }
 ARCHIVED = 0.96
 SUPERSEDED = 0.9
-WEAK = 0.9  # a chat that has the answer comes before a note that has half of the words
 ASKING = 0.9  # a question comes after an answer...
 ECHO = 0.6  # ...and far after it when it only asks the query again...
 ECHO_SHARE = 0.25  # ...which shows in this share of its characters being the query's words
