@@ -20,16 +20,20 @@ SHELL_TOOLS = frozenset(
     {
         *("bash", "powershell", "shell", "shell_command", "exec_command", "local_shell", "container.exec"),
         *("run_shell_command", "execute", "execute_command", "execute_bash", "run_command", "run_terminal_cmd"),
+        *("run_terminal_command", "run_terminal_command_v2", "run_in_terminal", "execute_cmd"),
     }
 )
 EDIT_TOOLS = frozenset(
     {
         *("edit", "multiedit", "write", "notebookedit", "create", "replace", "write_file", "edit_file"),
         *("str_replace", "str_replace_editor", "write_to_file", "replace_in_file", "apply_diff", "search_replace"),
+        *("edit_file_v2", "strreplace", "editor", "text_editor", "fs_write", "fs_append", "create_file", "writefile"),
+        *("replace_file_content", "multi_replace_file_content", "insert_content", "search_and_replace"),
+        "strreplacefile",
     }
 )
 _PATCH_TOOLS = ("apply_patch", "applypatch", "patch")
-_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "relativeWorkspacePath")
 _PATCH_HEADERS = ("Add File", "Update File", "Delete File", "Move to")
 
 _ERROR_LINES, _ERROR_WIDTH = (6, 14), 1000
