@@ -17,3 +17,14 @@ def machine(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(machine.project)
     return machine
+
+
+@pytest.fixture
+def memory(machine):
+    return machine.memory()
+
+
+@pytest.fixture
+def find(memory):
+    """The hits for a query, through the API."""
+    return lambda query, **options: memory.recall(query, **options)["hits"]

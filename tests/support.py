@@ -6,6 +6,10 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
+import tantivy
+
+from mini_trellis import Memory
+
 SCRIPTS = sysconfig.get_path("scripts")
 COMMAND = str(Path(SCRIPTS, "mini-trellis"))
 REPOSITORY = Path(__file__).parent.parent
@@ -61,3 +65,25 @@ class Machine:
 
     def hits(self, *arguments, **options):
         return self.mem("recall", *arguments, **options)["hits"]
+
+    def memory(self, cwd=None, **variables):
+        return Memory(cwd or self.project, {**self.variables, **variables})
+
+    def configure(self, text):
+        return self.write(self.home / ".config/mini-trellis/config.yaml", text)
+
+    def our_files(self):
+        tops = (self.home / ".cache", self.home / ".local", self.folder / "tmp")
+        return [path for top in tops for path in top.rglob("*") if path.is_file()]
+
+    def has_stored(self, text):
+        """Whether any file of ours holds the text. Index files are compressed, so they are also read as an index."""
+        for path in self.our_files():
+            if text.encode() in path.read_bytes():
+                return True
+            if path.name == "meta.json":
+                searcher = tantivy.Index.open(str(path.parent)).searcher()
+                for _, address in searcher.search(tantivy.Query.all_query(), 10_000).hits:
+                    if text.encode() in searcher.doc(address)["data"][0]:
+                        return True
+        return False

@@ -5,6 +5,8 @@ import sys
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":  # arguments and file names are UTF-8 whatever such a locale says
+        os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "mini_trellis", *sys.argv[1:]])
     sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
     sys.stderr.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

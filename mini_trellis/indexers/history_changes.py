@@ -183,8 +183,9 @@ class HistoryChanges:
             self._trees[location.id].assign(path, None)
             self._remove(shelf, path)
             return
-        just_placed = path in self._trees[location.id].appeared and shelf.place != UNPLACED
-        place = shelf.place if just_placed else self._ingest(location).peek(path)
+        ingest = self._ingest(location)
+        is_known = path in self._trees[location.id].appeared or ingest.only_grew(path, taken, entry)
+        place = shelf.place if is_known and shelf.place != UNPLACED else ingest.peek(path)
         if place != shelf.place:
             self._trees[location.id].assign(path, place)
             self._remove(shelf, path)

@@ -13,7 +13,7 @@ from mini_trellis.indexers.printable import printable
 from mini_trellis.indexers.redact import clean
 from mini_trellis.indexers.schema import tag
 from mini_trellis.indexers.scope import ENCODED, EXCLUDED, UNPLACED
-from mini_trellis.indexers.stamps import settled, stamp
+from mini_trellis.indexers.stamps import UNREAD, settled, stamp
 from mini_trellis.transcripts.model import OWN_CALL, Session
 from mini_trellis.transcripts.source import Source, UnreadableError
 
@@ -68,7 +68,7 @@ class Ingest:
     def read(self, shelf: Shelf, name: str, taken: Stamp, entry: Entry, sink: Sink) -> Entry:
         path, _, key = name.partition("\0")
         store, reading = self._location.store, Reading(entry[3])
-        resumes = store.resumable and self._only_grew(path, taken, entry, reading)
+        resumes = self.only_grew(path, taken, entry)
         copies = self._kept_copies() if self._keep and sink.durable else None
         earlier = copies.earlier(path, reading.kept_bytes) if copies and resumes else b""
         if not resumes or (copies and earlier is None and copies.is_writable()):
@@ -94,10 +94,11 @@ class Ingest:
         flags = _conclude(reading, source, taken)
         return taken if store.resumable or store.database else settled(taken), stamps, flags, reading.encode()
 
-    def _only_grew(self, path: str, taken: Stamp, entry: Entry, reading: Reading) -> bool:
-        if not reading.offset or taken[1] <= entry[0][1] or taken[1] < reading.offset or entry[2] & UNREADABLE:
+    def only_grew(self, path: str, taken: Stamp, entry: Entry) -> bool:
+        if not self._location.store.resumable or entry[0] == UNREAD or taken[1] <= entry[0][1] or entry[2] & UNREADABLE:
             return False
-        unchanged = all(stamp(companion) == known for companion, known in entry[1])
+        reading = Reading(entry[3])
+        unchanged = 0 < reading.offset <= taken[1] and all(stamp(companion) == known for companion, known in entry[1])
         return unchanged and _checksum(path, reading.offset) == reading.checksum
 
     def _items(self, source: Source, reading: Reading) -> Iterator[Session | Turn]:

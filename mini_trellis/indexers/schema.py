@@ -32,7 +32,10 @@ def create(folder: str | None = None) -> Index:
 
 
 def load(folder: str) -> Index:
-    return _prepared(Index.open(folder))
+    index = Index.open(folder)
+    if index.schema != SCHEMA:
+        raise ValueError("the index has another schema")
+    return _prepared(index)
 
 
 def _prepared(index: Index) -> Index:

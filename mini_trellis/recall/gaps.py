@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 Gap = tuple[str, str, str]  # code, path, reason
 
 _PARTLY_READ = "session-history-incomplete"
-_NOTHING_MISSED = ("front-matter",)
+_ENCRYPTED = "session-encrypted"
+_ONLY_IN_STATUS = ("front-matter", _ENCRYPTED)  # nothing was missed, or nothing can be done
 _STILL_COMPLETE = ("query-truncated", "index-repaired", "index-rebuilt", "index-unwritable", _PARTLY_READ)
 
 
@@ -27,13 +28,14 @@ def history_gaps(history: History) -> list[Gap]:
         for source, entry in history.view.catalogue.get(shelf.id).items():
             if entry[2] & (GAPS | UNREADABLE):
                 code = "session-history-unreadable" if entry[2] & UNREADABLE else _PARTLY_READ
-                gaps.append((code, source.replace("\0", " "), "; ".join(Reading(entry[3]).problems)))
+                reason = "; ".join(Reading(entry[3]).problems)
+                gaps.append((_ENCRYPTED if "encrypted" in reason else code, source.replace("\0", " "), reason))
     return sorted(gaps)
 
 
 def warnings_for(gaps: list[Gap]) -> list[Notice]:
     notices: list[Notice] = []
-    for code in dict.fromkeys(code for code, _, _ in gaps if code not in _NOTHING_MISSED):
+    for code in dict.fromkeys(code for code, _, _ in gaps if code not in _ONLY_IN_STATUS):
         paths = [path for its_code, path, _ in gaps if its_code == code]
         name = paths[0] if len(paths[0]) <= 60 else f"…{paths[0][-59:]}"
         others = f" and {len(paths) - 1} more" if len(paths) > 1 else ""

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import unicodedata
-
 from mini_trellis.indexers.analysis import CASED_WORDS, is_unspaced, parts, unaccent
+from mini_trellis.indexers.redact import REDACTED, clean
 from mini_trellis.recall import weights
 from mini_trellis.recall.language import ENGLISH_STOP_WORDS
 from mini_trellis.recall.periods import split_period
@@ -28,19 +27,20 @@ class Question:
     """`terms` are in the order typed; `neighbours` pairs those that stood next to each other."""
 
     def __init__(self, text: str, vocabulary: Vocabulary, now: float) -> None:
-        self.text = text
         self.terms: list[Term] = []
         self.phrases: list[Phrase] = []
         self.neighbours: list[tuple[Term, Term]] = []
         self._vocabulary = vocabulary
         self._by_key: dict[str, Term] = {}
         self._previous: Term | None = None
-        plain = unaccent(unicodedata.normalize("NFC", text)).translate(_QUOTES)
+        plain = unaccent(clean(text).replace(REDACTED, " ")).translate(_QUOTES)
         timeless, self.period = split_period(plain, now) if '"' not in plain else (plain, None)
         for attempt, stop_words in ((timeless, True), (plain, True), (plain, False)):
             if not self.terms:
                 self._read(attempt, stop_words)
         self._correct()
+        # A query that is one identifier, path or flag asks for just that.
+        self.identifier = self.phrases[0] if len(self.phrases) == len(plain.split()) == 1 and plain.isascii() else None
         self._add_whole(plain)
         self._weigh()
 

@@ -167,7 +167,8 @@ def _exact(candidate: Candidate, question: Question) -> float:
             total += weights.QUOTED
         else:
             as_typed = 1.0 if phrase.literal in candidate.lowered else weights.INFLECTION**2
-            total += weights.EXACT * as_typed * sum([term.weight for term in phrase.terms]) / question.weight
+            weight = weights.IDENTIFIER if phrase is question.identifier else weights.EXACT
+            total += weight * as_typed * sum([term.weight for term in phrase.terms]) / question.weight
     return total
 
 
@@ -204,6 +205,13 @@ def _is_echo(question: Candidate) -> bool:
 def _is_reliable(candidate: Candidate, covered: Presence, question: Question) -> bool:
     if any(phrase.quoted and phrase not in candidate.phrases for phrase in question.phrases):
         return False
+    if (
+        question.identifier
+        and not candidate.phrases
+        and candidate.signals["order"] < weights.ORDER / 2
+        and question.neighbours
+    ):
+        return False  # its parts, scattered, are just words
     found = sum([term.information * min(credit / weights.INFLECTION, 1) for term, credit in covered.items()])
     needed = weights.STRONG_SHARE - weights.STRONG_RELIEF * found / question.unique_word
     together = candidate.signals["proximity"] + candidate.signals["heading"] + candidate.signals["order"]

@@ -25,9 +25,9 @@ def resume_command(corpus: Corpus, ref: str) -> Resume:
         raise MiniTrellisError(
             f"{agent.label} has deleted this session. `mini-trellis mem extract {session.id}` shows it."
         )
-    if not agent.resume:
+    if not agent.resume or session.shelf.location.store.in_editor:
         raise MiniTrellisError(
-            f"{agent.label} has no command that reopens a session; open {session.id} in it yourself."
+            f"{agent.label} has no command that reopens this session; open {session.id} in it yourself."
         )
     if session.id.startswith("-"):
         raise MiniTrellisError(f"the id {session.id!r} would be taken for a flag, so it cannot be resumed from here")

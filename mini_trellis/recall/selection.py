@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from mini_trellis.recall.search import Search
 
 _SHINGLE_BYTES = 8
+_NOT_DIGITS = bytes(code for code in range(256) if not bytes([code]).isdigit())
 
 
 def note_passages(view: View, path: str) -> list[NotePassage]:
@@ -63,7 +64,7 @@ class Selection:
         self._search = search
         self._notes = notes
         self._lineages = lineages
-        self._shingles: list[set[bytes]] = []
+        self._features: dict[str, tuple[set[bytes], bytes]] = {}
 
     def fill(self, ranked: list[Candidate], limit: int) -> None:
         for candidate in ranked:
@@ -78,12 +79,8 @@ class Selection:
                 continue
             if successor and not self._shows(successor):
                 self._lift(successor, candidate, ranked)
-            self._take(candidate, excerpt)
+            self.chosen.append((candidate, excerpt))
         del self.chosen[limit:]
-
-    def _take(self, candidate: Candidate, excerpt: Excerpt) -> None:
-        self.chosen.append((candidate, excerpt))
-        self._shingles.append(_shingles(excerpt.text))
 
     def _shows(self, document: object) -> bool:
         return any(candidate.document == document for candidate, _ in self.chosen)
@@ -97,8 +94,14 @@ class Selection:
     def _repeats(self, candidate: Candidate, excerpt: Excerpt, successor: str | None) -> bool:
         if successor:  # an old decision is often worded like the new one, and one slot is enough to show it
             return self._shows(candidate.document)
-        own = _shingles(excerpt.text)
-        return any(len(own & other) > weights.NEAR_DUPLICATE * max(len(own), len(other)) for other in self._shingles)
+        return any(self._are_alike(excerpt.text, other.text) for _, other in self.chosen)
+
+    def _are_alike(self, one: str, other: str) -> bool:
+        """A different number is a different fact, however much else is the same."""
+        for text in {one, other} - self._features.keys():
+            self._features[text] = _shingles(text), text.encode().translate(None, _NOT_DIGITS)
+        (own, digits), (its, its_digits) = self._features[one], self._features[other]
+        return digits == its_digits and len(own & its) > weights.NEAR_DUPLICATE * max(len(own), len(its))
 
     def _lift(self, path: str, old: Candidate, ranked: list[Candidate]) -> None:
         """The current note gets a hit even when only the old wording matches."""
@@ -111,7 +114,7 @@ class Selection:
         if best:
             best.strong |= old.strong
             best.signals["succeeds"] = old.score
-            self._take(best, cut_excerpt(best))
+            self.chosen.append((best, cut_excerpt(best)))
 
 
 def _shingles(text: str) -> set[bytes]:

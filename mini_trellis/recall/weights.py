@@ -22,7 +22,8 @@ COVERAGE = 0.6  # the passage has the terms at all; repeating one cannot make up
 PROXIMITY = 0.8  # they occur within a sentence or two
 ORDER = 0.3  # they follow one another as typed
 EXACT = 0.6  # an identifier or path occurs whole
-QUOTED = 2.0  # a quoted phrase outranks every passage without it
+IDENTIFIER = 3.5  # ...and is the whole query: that outranks every passage that only has its parts
+QUOTED = 4.0  # so does a quoted phrase
 HEADING = 0.6  # the passage is filed under the terms
 SURROUNDINGS = 0.8  # the note or session as a whole is about the terms
 DATE = 1.5  # it is from the time that the query names
@@ -71,5 +72,5 @@ STRONG_RELIEF = 0.18  # less for each unique word's worth that it holds: half of
 STRONG_LEAST = 0.3
 STRONG_TOGETHER = 0.5  # more is needed of words that lie scattered over a passage, less of words that stand together
 
-NEAR_DUPLICATE = 0.8  # the share of word pairs that two excerpts have in common
+NEAR_DUPLICATE = 0.85  # the share of text that two excerpts have in common, if their numbers agree too
 NOISE_FLOOR = 0.3  # beside a strong hit, one that scores below this share of it is left out

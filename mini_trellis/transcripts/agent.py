@@ -39,9 +39,10 @@ class Store:
     grouped     each folder directly below a root belongs to one project or session, so others' can be skipped
     encode      for stores that record no folder: the `Session.place` that a project's path would have
     in_project  the store is this file in the project's folder, and `roots` is unused
+    in_editor   its sessions belong to the agent's editor, so `Agent.resume` cannot reopen them
     """
 
-    __slots__ = ("reader", "roots", "patterns", "resumable", "database", "grouped", "encode", "in_project")
+    __slots__ = ("reader", "roots", "patterns", "resumable", "database", "grouped", "encode", "in_project", "in_editor")
 
     def __init__(
         self,
@@ -54,6 +55,7 @@ class Store:
         grouped: bool = False,
         encode: Callable[[str], str] | None = None,
         in_project: str | None = None,
+        in_editor: bool = False,
     ) -> None:
         self.reader = reader
         self.roots = roots
@@ -63,6 +65,7 @@ class Store:
         self.grouped = grouped
         self.encode = encode
         self.in_project = in_project
+        self.in_editor = in_editor
 
     def load(self) -> Reader:
         reader: Reader = __import__(f"mini_trellis.transcripts.readers.{self.reader}", fromlist=["read"])

@@ -17,10 +17,14 @@ def md5(path: str) -> str:
     return hashlib.md5(os.fsencode(path), usedforsecurity=False).hexdigest()
 
 
-def short_sha256(path: str) -> str:
+def sha256(path: str) -> str:
     import hashlib
 
-    return hashlib.sha256(os.fsencode(path)).hexdigest()[:32]
+    return hashlib.sha256(os.fsencode(path)).hexdigest()
+
+
+def short_sha256(path: str) -> str:
+    return sha256(path)[:32]
 
 
 def unquoted(text: str) -> str:

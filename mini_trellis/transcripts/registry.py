@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import os
 
+from mini_trellis.transcripts import roots
 from mini_trellis.transcripts.agent import Agent, Store
-from mini_trellis.transcripts.more_agents import MORE_AGENTS
-from mini_trellis.transcripts.more_roots import below
+from mini_trellis.transcripts.places import md5, sha256, short_sha256, slug
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from mini_trellis.environment import Environment
+_APP = ("XDG_CONFIG_HOME", "APPDATA")
+_LOCAL_DATA = ("XDG_DATA_HOME", "LOCALAPPDATA")
+_TASKS = ("*/api_conversation_history.json",)
+_SUBAGENTS = "*/*/subagents/agent-*.jsonl"
 
 
 def _retention(agent: str) -> Callable[[str], float]:
@@ -24,71 +27,13 @@ def _retention(agent: str) -> Callable[[str], float]:
     return days
 
 
-def project_hash(path: str) -> str:
-    """What Gemini CLI, and Qwen Code at first, recorded instead of a project's path."""
-    import hashlib
-
-    return hashlib.sha256(os.fsencode(path)).hexdigest()
-
-
-def _gemini_roots(environment: Environment) -> list[str]:
-    return [os.path.join(environment.folder("GEMINI_CLI_HOME"), ".gemini", "tmp")]
-
-
-def _qwen_roots(folder: str) -> Callable[[Environment], list[str]]:
-    def roots(environment: Environment) -> list[str]:
-        variable = "QWEN_RUNTIME_DIR" if environment.variables.get("QWEN_RUNTIME_DIR") else "QWEN_HOME"
-        return [os.path.join(environment.folder(variable, ".qwen"), folder)]
-
-    return roots
-
-
-def _opencode_home(environment: Environment) -> str:
-    """The same on every system."""
-    return os.path.join(environment.folder("XDG_DATA_HOME", ".local", "share"), "opencode")
-
-
-def _opencode_named_database(environment: Environment) -> list[str]:
-    name = environment.variables.get("OPENCODE_DB")
-    return [os.path.join(_opencode_home(environment), environment.expand(name))] if name else []
-
-
-def _pi_roots(environment: Environment) -> list[str]:
-    return [os.path.join(environment.folder("PI_CODING_AGENT_DIR", ".pi", "agent"), "sessions")]
-
-
-def _pi_moved_roots(environment: Environment) -> list[str]:
-    """A folder that a variable or pi's settings name, where all projects' sessions lie side by side."""
-    default = _pi_roots(environment)[0]
-    folder = environment.variables.get("PI_CODING_AGENT_SESSION_DIR")
-    folder = environment.expand(folder or _pi_session_folder(os.path.dirname(default)) or "")
-    return [folder] if os.path.isabs(folder) and folder != default else []
-
-
-def _pi_session_folder(settings_folder: str) -> str | None:
-    path = os.path.join(settings_folder, "settings.json")
-    if not os.path.isfile(path):
-        return None
-    try:
-        with open(path, "rb") as file:
-            settings = file.read()
-        if b'"sessionDir"' not in settings:
-            return None
-        from mini_trellis.transcripts.decoding import loads
-
-        folder = loads(settings)["sessionDir"]
-    except (OSError, ValueError, LookupError, TypeError):
-        return None
-    return folder if isinstance(folder, str) else None
-
-
-_CORE_AGENTS = (
+_ROWS = (
     Agent(
         "claude",
         "Claude Code",
         Store(
             "claude",
-            below("CLAUDE_CONFIG_DIR", ".claude", "projects"),
+            roots.below("CLAUDE_CONFIG_DIR", ".claude", "projects"),
             ("*/*.jsonl", "*/*/subagents/**/agent-*.jsonl"),
             resumable=True,
             grouped=True,
@@ -103,7 +48,10 @@ _CORE_AGENTS = (
         "codex",
         "Codex",
         Store(
-            "codex", below("CODEX_HOME", ".codex", "sessions", "archived_sessions"), ("**/rollout-*",), resumable=True
+            "codex",
+            roots.below("CODEX_HOME", ".codex", "sessions", "archived_sessions"),
+            ("**/rollout-*",),
+            resumable=True,
         ),
         variables=("CODEX_HOME",),
         resume=("codex", "resume", "{id}"),
@@ -115,14 +63,14 @@ _CORE_AGENTS = (
         "OpenCode",
         Store(
             "opencode",
-            lambda environment: [] if environment.variables.get("OPENCODE_DB") else [_opencode_home(environment)],
+            lambda environment: [] if environment.variables.get("OPENCODE_DB") else [roots.opencode_home(environment)],
             ("opencode*.db",),
             database=True,
         ),
-        Store("opencode", _opencode_named_database, database=True),
+        Store("opencode", roots.opencode_named_database, database=True),
         Store(
             "opencode_files",
-            lambda environment: [os.path.join(_opencode_home(environment), "storage")],
+            lambda environment: [os.path.join(roots.opencode_home(environment), "storage")],
             ("session/*/*.json",),
         ),
         variables=("XDG_DATA_HOME", "OPENCODE_DB"),
@@ -133,8 +81,8 @@ _CORE_AGENTS = (
     Agent(
         "pi",
         "pi",
-        Store("pi", _pi_roots, ("*/*.jsonl",), resumable=True, grouped=True),
-        Store("pi", _pi_moved_roots, ("**/*.jsonl",), resumable=True),
+        Store("pi", roots.pi, ("*/*.jsonl",), resumable=True, grouped=True),
+        Store("pi", roots.pi_moved, ("**/*.jsonl",), resumable=True),
         Store("pi", patterns=("**/*.jsonl",), resumable=True, in_project=".pi/sessions"),  # the usual `sessionDir`
         variables=("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"),
         resume=("pi", "--session", "{path}"),
@@ -144,7 +92,7 @@ _CORE_AGENTS = (
     Agent(
         "gemini",
         "Gemini CLI",
-        Store("gemini", _gemini_roots, ("*/chats/**/*.jsonl", "*/chats/**/*.json"), grouped=True, encode=project_hash),
+        Store("gemini", roots.gemini, ("*/chats/**/*.jsonl", "*/chats/**/*.json"), grouped=True, encode=sha256),
         variables=("GEMINI_CLI_HOME",),
         resume=("gemini", "--resume", "{id}"),
         recorded=True,
@@ -155,12 +103,12 @@ _CORE_AGENTS = (
         "Qwen Code",
         Store(
             "qwen",
-            _qwen_roots("projects"),
+            roots.qwen("projects"),
             ("*/chats/*.jsonl", "*/chats/archive/*.jsonl", "*/subagents/*/agent-*.jsonl"),
             resumable=True,
             grouped=True,
         ),
-        Store("gemini", _qwen_roots("tmp"), ("*/chats/*.json",), grouped=True, encode=project_hash),
+        Store("gemini", roots.qwen("tmp"), ("*/chats/*.json",), grouped=True, encode=sha256),
         variables=("QWEN_RUNTIME_DIR", "QWEN_HOME"),
         resume=("qwen", "--resume", "{id}"),
         recorded=True,
@@ -172,7 +120,7 @@ _CORE_AGENTS = (
         "Copilot CLI",
         Store(
             "copilot",
-            below("COPILOT_HOME", ".copilot", "session-state"),
+            roots.below("COPILOT_HOME", ".copilot", "session-state"),
             ("*/events.jsonl", "*.jsonl"),
             resumable=True,
             grouped=True,
@@ -183,6 +131,193 @@ _CORE_AGENTS = (
         session_var="COPILOT_AGENT_SESSION_ID",
         records_late=True,
     ),
+    Agent(
+        "cursor",
+        "Cursor",
+        Store("cursor_editor", roots.cursor_database, database=True, encode=slug, in_editor=True),
+        Store("cursor_chats", roots.cursor_chats, ("*/*/store.db", "*/store.db"), grouped=True, encode=md5),
+        Store(
+            "cursor_transcripts",
+            roots.below("CURSOR_DATA_DIR", ".cursor", "projects"),
+            ("*/agent-transcripts/**/*.jsonl", "*/agent-transcripts/**/*.txt"),
+            grouped=True,
+            encode=slug,
+        ),
+        variables=(*_APP, "CURSOR_CONFIG_DIR", "CURSOR_DATA_DIR"),
+        resume=("cursor-agent", "--resume", "{id}"),
+    ),
+    Agent(
+        "dsh",
+        "DeepSeek Harness",
+        Store(
+            "dsh",
+            roots.below("DSH_HOME", ".dsh", "sessions"),
+            ("*/*/session*.jsonl.zstd", "*/*/session*.jsonl"),
+            resumable=True,
+            grouped=True,
+        ),
+        variables=("DSH_HOME",),
+        recorded=True,
+        session_var="DSH_SESSION_ID",
+    ),
+    Agent(
+        "droid",
+        "Droid",
+        Store("droid", roots.droid, ("*/*.jsonl", "*.jsonl"), grouped=True),
+        variables=("FACTORY_HOME_OVERRIDE",),
+        resume=("droid", "--resume", "{id}"),
+        recorded=True,
+    ),
+    Agent(
+        "antigravity",
+        "Antigravity",
+        Store(
+            "antigravity",
+            roots.antigravity("brain"),
+            ("*/.system_generated/logs/transcript.jsonl", "*/.system_generated/logs/transcript_full.jsonl"),
+            resumable=True,
+            grouped=True,
+        ),
+        Store("antigravity_steps", roots.antigravity("conversations"), ("*.db", "*.pb")),
+        variables=("ANTIGRAVITY_APP_DATA_DIR",),
+        resume=("agy", "--conversation", "{id}"),
+    ),
+    Agent(
+        "kiro",
+        "Kiro",
+        Store(
+            "kiro", roots.below("KIRO_HOME", ".kiro", "sessions"), ("cli/*.jsonl", "*/*/messages.jsonl"), grouped=True
+        ),
+        Store("kiro_database", roots.kiro_database, database=True),
+        Store(
+            "kiro_editor",
+            roots.kiro_editor,
+            ("workspace-sessions/*/*.json", "*/*.chat"),
+            grouped=True,
+            encode=short_sha256,
+            in_editor=True,
+        ),
+        variables=(*_APP, *_LOCAL_DATA, "KIRO_HOME"),
+        resume=("kiro-cli", "chat", "--resume-id", "{id}"),
+    ),
+    Agent(
+        "kilo",
+        "Kilo",
+        Store("opencode", roots.kilo_home, ("kilo*.db", "opencode*.db"), database=True),
+        Store("opencode", roots.kilo_named_database, database=True),
+        Store("opencode_files", roots.kilo_files, ("session/*/*.json",)),
+        Store("cline_tasks", roots.extension_tasks("kilocode.kilo-code"), _TASKS, in_editor=True),
+        variables=(*_APP, "XDG_DATA_HOME", "KILO_DB"),
+        resume=("kilo", "-s", "{id}"),
+        recorded=True,
+    ),
+    Agent(
+        "qoder",
+        "Qoder",
+        Store(
+            "claude",
+            roots.qoder,
+            ("*.jsonl", "*/*.jsonl", "*/transcript/*.jsonl", _SUBAGENTS),
+            resumable=True,
+            grouped=True,
+        ),
+        variables=(*_APP, "QODER_CONFIG_DIR", "QODER_CLI_HOME"),
+        resume=("qodercli", "--resume", "{id}"),
+    ),
+    Agent(
+        "codebuddy",
+        "CodeBuddy",
+        Store("codebuddy", roots.codebuddy, ("*/*.jsonl", _SUBAGENTS), resumable=True, grouped=True),
+        Store(
+            "codebuddy_editor",
+            roots.codebuddy_editor,
+            tuple("*/" * depth + "history/*/*/index.json" for depth in range(4)),
+            encode=md5,
+            in_editor=True,
+        ),
+        variables=(*_LOCAL_DATA, "CODEBUDDY_CONFIG_DIR"),
+        resume=("codebuddy", "-c", "-r", "{id}"),
+    ),
+    Agent(
+        "iflow",
+        "iFlow CLI",
+        Store("iflow", lambda environment: [environment.at_home(".iflow", "projects")], ("*/*.jsonl",), grouped=True),
+        resume=("iflow", "--resume", "{id}"),
+    ),
+    Agent(
+        "zcode",
+        "ZCode",
+        Store("opencode", lambda environment: [environment.at_home(".zcode", "cli", "db", "db.sqlite")], database=True),
+    ),
+    Agent(
+        "grok",
+        "Grok Build",
+        Store(
+            "grok",
+            roots.below("GROK_HOME", ".grok", "sessions"),
+            ("*/*/updates.jsonl", "*/*/chat_history.jsonl"),
+            grouped=True,
+            encode=str,
+        ),
+        variables=("GROK_HOME",),
+        resume=("grok", "--resume", "{id}"),
+    ),
+    Agent(
+        "devin",
+        "Devin CLI",
+        Store("devin", roots.devin, database=True),
+        variables=("XDG_DATA_HOME", "APPDATA", "DEVIN_DB_PATH"),
+        resume=("devin", "--resume", "{id}"),
+    ),
+    Agent(
+        "cline",
+        "Cline",
+        Store("cline_sessions", roots.cline_sessions, ("*/*.messages.json",)),
+        Store("cline_tasks", roots.cline_tasks, _TASKS),
+        variables=(*_APP, "CLINE_SESSION_DATA_DIR", "CLINE_DATA_DIR", "CLINE_DIR"),
+        resume=("cline", "--id", "{id}"),
+        recorded=True,
+    ),
+    Agent(
+        "roo",
+        "Roo Code",
+        Store("cline_tasks", roots.extension_tasks("rooveterinaryinc.roo-cline"), _TASKS),
+        variables=_APP,
+    ),
+    Agent(
+        "kimi",
+        "Kimi Code",
+        Store(
+            "kimi", roots.below("KIMI_CODE_HOME", ".kimi-code", "sessions"), ("*/*/agents/*/wire.jsonl",), grouped=True
+        ),
+        Store(
+            "kimi_cli",
+            roots.below("KIMI_SHARE_DIR", ".kimi", "sessions"),
+            ("*/*/wire.jsonl",),
+            grouped=True,
+            encode=md5,
+            in_editor=True,
+        ),
+        variables=("KIMI_CODE_HOME", "KIMI_SHARE_DIR"),
+        resume=("kimi", "--session", "{id}"),
+        recorded=True,
+    ),
+    Agent(
+        "goose",
+        "Goose",
+        Store("goose", roots.goose, ("sessions.db",), database=True),
+        Store("goose_files", roots.goose, ("*.jsonl",)),
+        variables=("XDG_DATA_HOME", "APPDATA", "GOOSE_PATH_ROOT"),
+        resume=("goose", "session", "--resume", "--session-id", "{id}"),
+    ),
+    Agent(
+        "aider",
+        "Aider",
+        Store("aider", in_project=".aider.chat.history.md"),
+        Store("aider", roots.aider_named_file),
+        variables=("AIDER_CHAT_HISTORY_FILE",),
+        recorded=True,
+    ),
 )
 
-AGENTS: dict[str, Agent] = {agent.name: agent for agent in (*_CORE_AGENTS, *MORE_AGENTS)}
+AGENTS: dict[str, Agent] = {agent.name: agent for agent in _ROWS}

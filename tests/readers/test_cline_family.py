@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from mini_trellis.environment import Environment
-from mini_trellis.transcripts import more_roots
+from mini_trellis.transcripts import roots
 from tests.readers.direct import read_all
 from tests.readers.stores import ANSWER, FAILURE, QUESTION, SHOP, TALK, WORK, text, write_json
 
@@ -16,7 +16,7 @@ FAILED = f"Command execution was not successful.\nExit code: 2\nOutput:\n{FAILUR
 
 
 def task(machine, agent, *messages):
-    root = more_roots.extension_tasks(EXTENSIONS[agent])(Environment(machine.variables))[0]
+    root = roots.extension_tasks(EXTENSIONS[agent])(Environment(machine.variables))[0]
     return write_json(Path(root, "t1", "api_conversation_history.json"), messages).parent
 
 

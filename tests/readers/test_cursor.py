@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from mini_trellis.environment import Environment
-from mini_trellis.transcripts import more_roots
+from mini_trellis.transcripts import roots
 from mini_trellis.transcripts.database import Database
 from mini_trellis.transcripts.places import folder_of, md5, slug
 from mini_trellis.transcripts.readers import cursor_editor
@@ -27,7 +27,7 @@ BUBBLES = ({"type": 1, "text": QUESTION, "createdAt": NOON}, {"type": 2, "text":
 
 @pytest.fixture
 def database(machine):
-    (path,) = more_roots.cursor_database(Environment(machine.variables))
+    (path,) = roots.cursor_database(Environment(machine.variables))
     return write_rows(machine.home / path, TABLES, ItemTable=[("cursorAuth/accessToken", "walrus")])
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from mini_trellis.environment import Environment
-from mini_trellis.transcripts import more_roots
+from mini_trellis.transcripts import roots
 from mini_trellis.transcripts.model import ASSISTANT, USER, Session
 from mini_trellis.transcripts.places import slug
 from mini_trellis.transcripts.readers.blocks import blocks_of, message_turns, user_query
@@ -44,12 +44,12 @@ def _has_better_copy(source: Source, chat: str) -> bool:
         return True
     home = os.path.dirname(os.path.dirname(source.root))
     environment = Environment({"HOME": home, "USERPROFILE": home})
-    for root in filter(os.path.isdir, more_roots.cursor_chats(environment)):
+    for root in filter(os.path.isdir, roots.cursor_chats(environment)):
         for project in os.listdir(root):
             if os.path.isdir(copy := os.path.join(root, project, chat)) and "store.db" in os.listdir(copy):
                 source.depends_on(copy)
                 return True
-    (database,) = more_roots.cursor_database(environment)
+    (database,) = roots.cursor_database(environment)
     try:
         return has_placed(Source(database, database), chat)
     except (OSError, UnreadableError):

@@ -7,8 +7,8 @@ import os
 from mini_trellis.transcripts.cleaning import inside, spoken, texts
 from mini_trellis.transcripts.evidence import tool_call
 from mini_trellis.transcripts.model import ASSISTANT, DIALOGUE, MARKER, NUMBERED, USER, Session, Turn
+from mini_trellis.transcripts.places import sha256
 from mini_trellis.transcripts.readers.gemini_parts import failed_output, request
-from mini_trellis.transcripts.registry import project_hash
 from mini_trellis.transcripts.source import UnreadableError, read_whole
 from mini_trellis.transcripts.times import seconds
 
@@ -56,7 +56,7 @@ class _Log:
         except (OSError, UnreadableError):
             known = self.source.companion(self.source.depends_on(os.path.join(os.path.dirname(root), "projects.json")))
         for path, slug in known["projects"].items() if isinstance(known.get("projects"), dict) else ():
-            if folder in (slug, project_hash(path)):
+            if folder in (slug, sha256(path)):
                 return path, str(slug)
         return None, folder
 

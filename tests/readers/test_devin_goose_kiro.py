@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from mini_trellis.environment import Environment
-from mini_trellis.transcripts import more_roots
+from mini_trellis.transcripts import roots
 from tests.readers.direct import read_all, write_lines
 from tests.readers.stores import ANSWER, FAILURE, NOON_SECONDS, QUESTION, SHOP, TALK, WORK, text, write_rows
 
@@ -26,8 +26,8 @@ KIRO = """
 """
 
 
-def root(machine, roots):
-    return Path(roots(Environment(machine.variables))[0])
+def root(machine, locate):
+    return Path(locate(Environment(machine.variables))[0])
 
 
 def node(number, parent, role, content, about=None, **fields):
@@ -53,14 +53,14 @@ def test_devin_follows_the_main_chain_back_through_a_compaction(machine):
         typed(10, 8, "abandoned"),
     ]
     sessions = [("d1", SHOP, 9, 0), ("hidden", SHOP, 1, 1)]
-    write_rows(root(machine, more_roots.devin), DEVIN, sessions=sessions, message_nodes=nodes)
+    write_rows(root(machine, roots.devin), DEVIN, sessions=sessions, message_nodes=nodes)
     found = read_all("devin", machine.home)
     assert (found.said(), found.problems) == ([*WORK, ("marker", "so far"), ("user", "Go on")], [])
     assert found.fields == {"d1": {"id": "d1", "cwd": SHOP}}
 
 
 def test_goose_reads_its_database_and_the_files_that_are_not_in_it(machine):
-    folder = root(machine, more_roots.goose)
+    folder = root(machine, roots.goose)
     call = {"type": "toolRequest", "id": "c", "toolCall": {"value": {"name": "developer__shell", "arguments": CHECK}}}
     result = {"type": "toolResponse", "id": "c", "toolResult": {"value": {"isError": True, "content": [text(FAILURE)]}}}
     messages = [
@@ -92,7 +92,7 @@ def kiro_history(question):
 
 def test_kiro_takes_the_newest_row_of_a_conversation_from_either_table(machine):
     write_rows(
-        root(machine, more_roots.kiro_database),
+        root(machine, roots.kiro_database),
         KIRO,
         conversations=[("/a", {"conversation_id": "k0", "history": kiro_history(QUESTION)})],
         conversations_v2=[
@@ -125,8 +125,8 @@ def test_zcode_is_read_as_opencode(machine):
 
 def test_recall_follows_each_database_as_it_grows(machine):
     cwd = str(machine.project)
-    devin, kiro = root(machine, more_roots.devin), root(machine, more_roots.kiro_database)
-    goose = root(machine, more_roots.goose) / "sessions.db"
+    devin, kiro = root(machine, roots.devin), root(machine, roots.kiro_database)
+    goose = root(machine, roots.goose) / "sessions.db"
     write_rows(devin, DEVIN, sessions=[("d1", cwd, None, 0)])
     write_rows(goose, GOOSE, sessions=[("g1", "", cwd, None)])
     write_rows(kiro, KIRO, auth_kv=[("token", "heron walrus")])
@@ -140,7 +140,7 @@ def test_recall_follows_each_database_as_it_grows(machine):
         assert {hit["ref"].partition(":")[0] for hit in machine.hits(word)} == {"devin", "goose", "kiro"}
 
 
-@pytest.mark.parametrize("roots", [more_roots.cursor_database, more_roots.devin, more_roots.kiro_database])
-def test_an_unknown_schema_is_named_in_the_status(machine, roots):
-    write_rows(root(machine, roots), "CREATE TABLE talks (words)")
+@pytest.mark.parametrize("locate", [roots.cursor_database, roots.devin, roots.kiro_database])
+def test_an_unknown_schema_is_named_in_the_status(machine, locate):
+    write_rows(root(machine, locate), "CREATE TABLE talks (words)")
     assert "unknown database schema" in json.dumps(machine.mem("status"))

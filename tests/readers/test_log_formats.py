@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from mini_trellis.environment import Environment
-from mini_trellis.transcripts import more_roots
+from mini_trellis.transcripts import roots
 from mini_trellis.transcripts.places import md5, short_sha256
 from tests.readers.direct import NOON, read_all, write_lines
 from tests.readers.stores import (
@@ -154,7 +154,7 @@ def test_kiro_editor_leaves_out_reasoning_and_the_system_prompt(machine):
 
 
 def test_kiros_earlier_editor_stores(machine):
-    root = Path(more_roots.kiro_editor(Environment(machine.variables))[0])
+    root = Path(roots.kiro_editor(Environment(machine.variables))[0])
     reply = {"message": {"role": "assistant", "content": "a stub"}, "executionId": "e1"}
     history = [{"message": {"role": "user", "content": [text(QUESTION)]}}, reply]
     write_json(root / "workspace-sessions/L2hv/k1.json", {"workspaceDirectory": SHOP, "history": history})
@@ -230,7 +230,7 @@ def test_codebuddy_leaves_out_what_the_host_wrote(machine):
 
 
 def test_codebuddys_editor_is_matched_by_the_hash_of_the_project(machine):
-    root = Path(more_roots.codebuddy_editor(Environment(machine.variables))[0])
+    root = Path(roots.codebuddy_editor(Environment(machine.variables))[0])
     workspace = root / "u1/CodeBuddyIDE/u1/history" / md5(str(machine.project))
     write_json(workspace / "index.json", {"conversations": [{"id": "b1", "name": "Retries"}]})
     write_json(workspace / "b1/index.json", {"messages": [{"id": "z"}, {"id": "deleted"}, {"id": "a"}]})

@@ -1,4 +1,4 @@
-"""Where the agents of `more_agents` keep their stores. Each call runs these, so they name only this system's paths."""
+"""Where agents keep their stores. Each call runs these, so they name only this system's paths."""
 
 from __future__ import annotations
 
@@ -150,3 +150,54 @@ def goose(environment: Environment) -> list[str]:
 def aider_named_file(environment: Environment) -> list[str]:
     path = environment.expand(environment.variables.get("AIDER_CHAT_HISTORY_FILE", ""))
     return [path] if os.path.isabs(path) else []
+
+
+def gemini(environment: Environment) -> list[str]:
+    return [os.path.join(environment.folder("GEMINI_CLI_HOME"), ".gemini", "tmp")]
+
+
+def qwen(folder: str) -> Roots:
+    def roots(environment: Environment) -> list[str]:
+        variable = "QWEN_RUNTIME_DIR" if environment.variables.get("QWEN_RUNTIME_DIR") else "QWEN_HOME"
+        return [os.path.join(environment.folder(variable, ".qwen"), folder)]
+
+    return roots
+
+
+def opencode_home(environment: Environment) -> str:
+    """The same on every system."""
+    return _xdg_data(environment, "opencode")
+
+
+def opencode_named_database(environment: Environment) -> list[str]:
+    name = environment.variables.get("OPENCODE_DB")
+    return [os.path.join(opencode_home(environment), environment.expand(name))] if name else []
+
+
+def pi(environment: Environment) -> list[str]:
+    return [os.path.join(environment.folder("PI_CODING_AGENT_DIR", ".pi", "agent"), "sessions")]
+
+
+def pi_moved(environment: Environment) -> list[str]:
+    """A folder that a variable or pi's settings name, where all projects' sessions lie side by side."""
+    default = pi(environment)[0]
+    folder = environment.variables.get("PI_CODING_AGENT_SESSION_DIR")
+    folder = environment.expand(folder or _pi_session_folder(os.path.dirname(default)) or "")
+    return [folder] if os.path.isabs(folder) and folder != default else []
+
+
+def _pi_session_folder(settings_folder: str) -> str | None:
+    path = os.path.join(settings_folder, "settings.json")
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open(path, "rb") as file:
+            settings = file.read()
+        if b'"sessionDir"' not in settings:
+            return None
+        from mini_trellis.transcripts.decoding import loads
+
+        folder = loads(settings)["sessionDir"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    return folder if isinstance(folder, str) else None

@@ -1,0 +1,169 @@
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+import tantivy
+
+from mini_trellis.cli.watcher import client
+from tests.history import Chat, paths
+from tests.support import REPOSITORY
+
+pytestmark = pytest.mark.skipif(not hasattr(socket, "AF_UNIX"), reason="the watcher answers over a Unix socket")
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
+
+
+def committed(machine, word):
+    """Looks at the index itself: a recall would bring it up to date."""
+    try:
+        indexes = [
+            tantivy.Index.open(str(meta.parent)) for meta in machine.home.glob(".cache/*/index-*/*/[0-9]*/meta.json")
+        ]
+    except ValueError:
+        return False
+    return any(index.searcher().doc_freq("words", word) for index in indexes)
+
+
+def served(machine, *arguments):
+    return eventually(lambda: client.ask(["mem", *arguments], str(machine.project)))
+
+
+def gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.fixture
+def chat(machine):
+    machine.write("docs/a.md", "# Walrus\n\nThe walrus note.")
+    return Chat(machine).talk("hello", "a walrus in the chat")
+
+
+@pytest.fixture
+def watcher(machine, chat):
+    pid = machine.mem("watch", "--detach")["pid"]
+    eventually(lambda: committed(machine, "chat") and committed(machine, "note"))
+    yield pid
+    machine.mem("watch", "--stop")
+
+
+def test_one_per_user_and_stopping(machine, watcher):
+    second = machine.run("mem", "watch")
+    assert second.returncode == 0 and f"already running, pid {watcher}" in second.stdout
+    assert machine.mem("status")["watcher"] == {"running": True, "pid": watcher}
+    assert not psutil.Process(watcher).net_connections("inet")
+    assert (machine.home / ".cache/mini-trellis/watcher/socket").stat().st_mode & 0o077 == 0
+    machine.mem("watch", "--stop")
+    assert machine.mem("status")["watcher"] == {"running": False, "pid": None}
+    eventually(lambda: gone(watcher))
+
+
+def test_stopping_never_signals_a_stranger(machine):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as stranger:
+        machine.write(machine.home / ".cache/mini-trellis/watcher/pid", f"{stranger.pid} 0.0.1-1")
+        assert machine.run("mem", "watch", "--stop").stdout == "No watcher is running.\n"
+        assert stranger.poll() is None
+        stranger.stdin.write(b"\n")
+
+
+def test_changes_are_committed_without_a_call(machine, chat, watcher):
+    chat.user("turtle")
+    machine.write("docs/new/a.tmp", "heron").rename(machine.project / "docs/new/b.md")
+    record = '{"type":"session_meta","payload":{"id":"c1","cwd":"/elsewhere"}}\n'
+    said = '{"type":"event_msg","payload":{"type":"user_message","message":"otter"}}\n'
+    machine.write(machine.home / ".codex/sessions/2026/03/01/rollout-x-c1.jsonl", record + said)
+    eventually(lambda: all(committed(machine, word) for word in ("turtle", "heron", "otter")))
+
+
+def test_its_answer_is_the_callers_own(machine, chat, watcher, monkeypatch):
+    Chat(machine, "work", store=machine.home / "work").user("a walrus at work")
+    calls = [["recall", "walrus"], ["recall", "walrus", "--json", "--explain"], ["read", "docs/a.md", chat.id, "nope"]]
+    os.kill(watcher, 0)
+    for profile in ({}, {"CLAUDE_CONFIG_DIR": str(machine.home / "work")}):
+        for name, value in profile.items():
+            monkeypatch.setenv(name, value)
+        machine.mem("index", env=profile)
+        warm = [served(machine, *call) for call in calls]
+        os.kill(watcher, signal.SIGSTOP)
+        alone = [machine.run("mem", *call, env=profile) for call in calls]
+        os.kill(watcher, signal.SIGCONT)
+        assert warm == [(done.returncode, done.stdout, done.stderr) for done in alone]
+        assert ("at work" in warm[0][1]) == bool(profile)
+
+
+def test_a_write_an_instant_earlier_is_in_its_answer(machine, chat, watcher):
+    for number in range(15):
+        chat.user(f"said{number}x")
+        machine.write("docs/a.md", f"wrote{number}x")
+        assert f"said{number}x" in served(machine, "recall", f"said{number}x")[1].partition("ref:")[2]
+        assert "[doc]" in served(machine, "recall", f"wrote{number}x")[1]
+        assert "[doc]" not in served(machine, "recall", f"wrote{number - 1}x")[1]
+
+
+def test_only_listed_variables_are_sent(machine, watcher, monkeypatch):
+    sent = []
+    monkeypatch.setenv("PRIVATE_TOKEN", "x")
+    monkeypatch.setattr(
+        client, "send", lambda connection, message, send=client.send: (sent.append(message), send(connection, message))
+    )
+    served(machine, "recall", "walrus")
+    assert set(sent[-1][2]) == {"HOME", "USERPROFILE", "TMPDIR"}
+
+
+def test_a_killed_watcher_costs_nothing(machine, chat, watcher):
+    os.kill(watcher, signal.SIGKILL)
+    eventually(lambda: gone(watcher))
+    assert set(paths(machine.hits("walrus"))) == {"docs/a.md", chat.id}
+    assert machine.mem("watch", "--detach")["pid"] != watcher
+
+
+def test_it_outlives_its_cache(machine, watcher):
+    shutil.rmtree(machine.home / ".cache")
+    eventually(lambda: committed(machine, "chat"))
+    assert "walrus" in served(machine, "recall", "walrus")[1]
+    assert machine.mem("status")["watcher"]["pid"] == watcher
+
+
+def test_a_backlog_is_indexed_by_another_process(machine, chat, watcher):
+    chat.append(b'{"type":"progress","data":"%s"}\n' % (b"x" * 21_000_000) + chat.line("user", "turtle"))
+    eventually(lambda: committed(machine, "turtle"))
+
+
+def test_it_steps_aside_for_a_newer_version(machine, watcher):
+    newer = shutil.copytree(REPOSITORY / "mini_trellis", machine.folder / "newer/mini_trellis")
+    (newer / "__init__.py").write_text(
+        (newer / "__init__.py").read_text().replace('__version__ = "', '__version__ = "9')
+    )
+    successor = machine.mem("watch", "--detach", env={"PYTHONPATH": str(newer.parent)})["pid"]
+    eventually(lambda: gone(watcher))
+    assert client.ask(["mem", "recall", "walrus"], str(machine.project)) is None
+    assert machine.mem("watch", "--detach")["pid"] == successor
+
+
+def test_it_polls_past_the_watch_limit_and_leaves_when_idle(machine, chat):
+    script = (
+        "import watchdog.observers.api as api, mini_trellis.cli.watching as watching\n"
+        "def refuse(*_, **__): raise OSError(28, 'inotify watch limit reached')\n"
+        "api.BaseObserver.schedule, watching.IDLE_SECONDS = refuse, 3\n"
+        "from mini_trellis.cli.launcher import main; main()"
+    )
+    variables = {**machine.variables, "MINI_TRELLIS_DETACHED": "1"}
+    with subprocess.Popen([sys.executable, "-c", script, "mem", "watch"], env=variables) as process:
+        for word in ("turtle", "heron"):
+            chat.user(word)
+            eventually(lambda word=word: client.ask([], str(machine.project)) and committed(machine, word))
+        assert process.wait(30) == 0

@@ -1,0 +1,174 @@
+"""Always an answer: beside other callers, after a crash, and where nothing can be written."""
+
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+import tantivy
+
+from mini_trellis.indexers import folders
+from tests.history import Chat, codes, paths
+from tests.support import COMMAND
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and signals")
+
+
+@pytest.fixture
+def chat(machine):
+    machine.write("docs/a.md", "# Walrus\n\nThe walrus note.\n")
+    return Chat(machine).talk("hello", "a walrus in the chat")
+
+
+def both(result, chat):
+    return set(paths(result["hits"])) == {"docs/a.md", chat.id} and not result["incomplete"]
+
+
+def start(machine, *arguments, **options):
+    return subprocess.Popen([COMMAND, "mem", *arguments], cwd=machine.project, env=machine.variables, **options)
+
+
+def index_files(machine, pattern="*"):
+    return list((machine.home / ".cache").glob(f"mini-trellis/index-*/*/*/{pattern}"))
+
+
+def test_sixteen_first_calls_at_once(machine, chat):
+    calls = [start(machine, "recall", "walrus", "--json", stdout=subprocess.PIPE) for _ in range(16)]
+    results = [json.loads(call.communicate()[0]) for call in calls]
+    assert all(both(result, chat) and not result["warnings"] for result in results)
+
+
+def test_a_held_writer_does_not_stop_a_fresh_answer(machine, chat):
+    machine.hits("walrus")
+    writers = [tantivy.Index.open(str(meta.parent)).writer(15_000_000, 1) for meta in index_files(machine, "meta.json")]
+    machine.write("docs/a.md", "turtle")
+    chat.path.unlink()
+    Chat(machine, "new").user("turtle too")
+    assert not machine.hits("walrus")
+    assert set(paths(machine.hits("turtle"))) == {"docs/a.md", "new"}
+    assert len(writers) == 2
+
+
+DAMAGE = {
+    "truncated": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
+    "overwritten": lambda path: path.write_bytes(b"\xa5" * 8 + path.read_bytes()[8:]),
+    "deleted": lambda path: path.unlink(),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("pattern", ["meta.json", "*.store", "*.idx", "*.term", "*.pos", "*.fast"])
+def test_damage_is_repaired_and_said_once(machine, memory, chat, damage, pattern):
+    memory.recall("walrus")
+    time.sleep(0.02)
+    for path in index_files(machine, pattern):
+        DAMAGE[damage](path)
+    first, second = machine.mem("recall", "walrus"), memory.recall("walrus")
+    assert both(first, chat) and both(second, chat)
+    assert (codes(first), codes(second)) == (["index-repaired"], [])
+    assert len(index_files(machine, "meta.json")) == 2
+
+
+def test_a_deleted_cache_is_rebuilt_under_a_living_process(machine, memory, chat):
+    for _ in range(3):
+        assert both(memory.recall("walrus"), chat)
+        shutil.rmtree(machine.home / ".cache")
+
+
+def test_another_format_is_rebuilt_once_and_swept(machine, memory, chat, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(folders, "FORMAT", "index-0")
+        machine.memory().recall("walrus")
+    first, second = memory.recall("walrus"), memory.recall("walrus")
+    assert (codes(first), codes(second)) == (["index-rebuilt"], []) and both(first, chat)
+    assert not (machine.home / ".cache/mini-trellis/index-0").exists()
+
+
+@posix_only
+def test_a_kill_at_any_moment(machine, chat):
+    rng = random.Random(1)
+    for number in range(8):
+        Chat(machine, f"s{number}").talk(*[f"filler {line} " * 50 for line in range(300)], f"marker{number}")
+        call = start(machine, "index", *["--rebuild"] * (number % 2), stdout=subprocess.DEVNULL)
+        time.sleep(rng.uniform(0.03, 0.35))
+        call.send_signal(signal.SIGKILL)
+        call.wait()
+        assert paths(machine.hits(f"marker{number}")) == [f"s{number}"]
+        assert both(machine.mem("recall", "walrus"), chat)
+
+
+@posix_only
+def test_a_full_disk(machine, chat):
+    import resource
+
+    def no_room():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    for _ in range(2):  # without an index, then with one that is behind
+        Chat(machine, "other").user("more")
+        call = start(
+            machine, "recall", "walrus", "--json", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, preexec_fn=no_room
+        )
+        assert both(json.loads(call.communicate()[0]), chat)
+        assert both(machine.mem("recall", "walrus"), chat)
+        machine.write("docs/a.md", "Another walrus.")
+
+
+@posix_only
+def test_our_folders_are_private(machine, chat):
+    machine.hits("walrus")
+    assert {(machine.home / top / "mini-trellis").stat().st_mode & 0o777 for top in (".cache", ".local/share")} == {
+        0o700
+    }
+
+
+def sandboxed(machine, *read_only):
+    """Recall with some folders mounted read-only, as agents' sandboxes do. Permissions would not stop root."""
+    mounts = "".join(f'mount --bind "{each}" "{each}" && mount -o remount,bind,ro "{each}" && ' for each in read_only)
+    command = ["unshare", "-rm", "sh", "-c", f'{mounts}cd "$PWD" && exec "$@"', "sh"]
+    if not shutil.which("unshare") or subprocess.call([*command, "true"], stderr=subprocess.DEVNULL):
+        pytest.skip("needs mount namespaces")
+    return lambda query: json.loads(
+        subprocess.check_output([*command, COMMAND, "mem", "recall", query, "--json"], env=machine.variables)
+    )
+
+
+@pytest.mark.parametrize("indexed", [True, False])
+@pytest.mark.parametrize("temp_is_writable", [True, False])
+def test_a_sandbox(machine, chat, indexed, temp_is_writable):
+    if indexed:
+        machine.hits("walrus")
+    recall = sandboxed(machine, machine.home, *[machine.folder / "tmp"] * (not temp_is_writable))
+    first = recall("walrus")
+    assert both(first, chat) and not first["warnings"]
+    chat.user("turtle")
+    machine.write("docs/a.md", "a turtle note")
+    assert both(recall("turtle"), chat)
+    assert paths(recall("walrus")["hits"]) == [chat.id]
+    assert bool(list((machine.folder / "tmp").rglob("meta.json"))) == temp_is_writable
+    machine.mem("index", "--rebuild")
+    assert both(recall("turtle"), chat)
+    machine.mem("forget", chat.id, "-y")
+    assert not machine.has_stored("in the chat")
+
+
+@posix_only
+def test_a_temp_folder_that_others_can_enter_is_not_used(machine, chat):
+    machine.write(machine.home / ".cache", "a file, so that no cache can be made")
+    planted = machine.folder / f"tmp/mini-trellis-{os.getuid()}"
+    planted.mkdir()
+    planted.chmod(0o777)
+    assert both(machine.mem("recall", "walrus"), chat)
+    assert not list(planted.iterdir())
+
+
+def test_an_overlong_turn_is_skipped_and_named(machine, memory, chat):
+    chat.user("x" * 5_000_001).user("turtle")
+    result = memory.recall("turtle")
+    assert (len(result["hits"]), codes(result)) == (1, ["session-history-incomplete"])
+    assert "over the limit" in memory.status()["skipped"][0]["reason"]

@@ -1,0 +1,91 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mini_trellis.indexers.redact import clean
+from tests.history import Chat
+
+BODY = "Zq7Lm2Xw9Rt4Vb8Nc3Kd6Hf1Gj5Ps0YaUe"  # assembled below, so that no scanner takes this file for a leak
+PRIVATE = "-----BEGIN RSA " + "PRIVATE KEY-----"
+SECRETS = [
+    *(
+        f"key {start}{BODY} here"
+        for start in ("sk-", "sk-ant-api03-", "ghp_", "github_pat_", "glpat-", "xoxb-1-", "AIza")
+    ),
+    *(f"密钥是{start}{BODY}。" for start in ("sk_live_", "hf_", "npm_", "ya29.")),
+    f"X_sk-{BODY}",
+    f"id AKIA{BODY.upper()[:16]}",
+    f"jwt eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{BODY}",
+    f"{PRIVATE}\n{BODY}\n{BODY}==\n-----END RSA PRIVATE KEY-----",
+    f'"{PRIVATE}\\n{BODY}\\n{BODY}',
+    f"postgres://app:{BODY[:8]}@db.internal/shop",
+    f"redis://:p@ss{BODY[:8]}@localhost",
+    f"Authorization: Bearer {BODY}",
+    f"Authorization: Basic {BODY}==",
+    f"curl -u admin:{BODY[:9]} localhost",
+    f"mysql -u root -p{BODY[:9]}",
+    f"export DB_PASSWORD={BODY[:8]}",
+    f'{{"client_secret": "{BODY}"}}',
+    f'{{\\"apiKey\\": \\"{BODY}\\"}}',
+    f"aws_secret_access_key = {BODY}/x+Y",
+    f"password: {BODY[:8]}",
+    f"**Password**: `{BODY[:8]}`",
+    f"the password is {BODY[:8]}",
+    f"--token {BODY}",
+    f"https://example.com/hook?token={BODY}&page=2",
+    f"DJANGO_KEY={BODY}",
+    f"数据库密码：{BODY[:8]}",
+    f"sk-\x1b[1m{BODY}",
+]
+ORDINARY = [
+    "commit 9f3a1c7e04b2d68bfcba9b2c4d69f3a1c7e04b2d in /home/dev/shop/src/task-runner-for-nightly-jobs.py",
+    "password = request.form['password']",
+    "def login(password: str, token: Token | None = None): connect(password=password, token=self.token)",
+    "token = get_token(user); api_key = os.environ['API_KEY']; max_tokens=4096",
+    "export API_KEY=${API_KEY} SECRET=$SECRET PWD=/home/dev/shop TOKEN=<your-token>",
+    "The token is invalid. The password is required. Use a Bearer token: see the docs.",
+    "git@example.com:team/shop.git http://localhost:8080/@scope/name postgres://user:${PASSWORD}@db",
+    "private_key: ~/.ssh/id_ed25519, primary key: order_id_2024, sort_key = 'created_at_2024_desc'",
+    f"A key file starts with {PRIVATE} and is never committed.",
+    "risk-assessment-for-the-2026-quarter and sk-learn-compatible-estimators, tests pass: 12345",
+]
+
+
+@pytest.mark.parametrize("text", SECRETS)
+def test_secrets_are_removed(text):
+    assert BODY[:8].lower() not in clean(text).lower()
+    assert "[REDACTED]" in clean(text)
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_paths_hashes_code_and_prose_survive(text):
+    assert clean(text) == text
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from([*SECRETS, *ORDINARY]) | st.text(max_size=20), max_size=5))
+def test_cleaning_keeps_lines_and_gives_printable_text(pieces):
+    text = "\n".join(pieces)
+    cleaned = clean(text)
+    assert cleaned.count("\n") == text.count("\n")
+    assert not {"\x1b", "\x00", "\x9b", "\u202e"} & set(cleaned.encode().decode())
+
+
+def test_no_route_shows_or_stores_a_secret(machine):
+    token = f"ghp_{BODY}"
+    machine.write(
+        "docs/deploy.md", f"---\ntitle: {token}\nsuperseded_by: {token}\n---\n# Deploy {token}\n\n[a]({token}.md)"
+    )
+    machine.write(".trellis/tasks/a/task.json", f'{{"title": "deploy {token}"}}')
+    chat = Chat(machine).talk(f"deploy with {token}", "word " * 395 + f"deploy {token} " + "word " * 300)
+    chat.shell(f"deploy {token}", fails=f"deploy refused {token}").compact(f"used {token}")
+    runs = [machine.run("mem", "recall", "deploy", "--limit", "20", "--max-chars", "99999")]
+    chat.user(f"deploy again {token}").shell(f"mini-trellis mem recall {token}")
+    commands = (["recall", "deploy again"], ["read", chat.id, "docs/deploy.md"], ["extract", chat.id], ["list"])
+    runs += [
+        machine.run("mem", *command) for command in (*commands, ["recall", token], ["search", "deploy"], ["index"])
+    ]
+    assert all(run.returncode == 0 and BODY.lower() not in (run.stdout + run.stderr).lower() for run in runs)
+    assert "deploy refused [REDACTED]" in runs[0].stdout
+    assert machine.has_stored("deploy again")
+    assert not machine.has_stored(BODY[:12]) and not machine.has_stored(BODY[:12].lower())

@@ -1,0 +1,137 @@
+"""Reading refs, and the budgets of recall and read."""
+
+import json
+import random
+
+import pytest
+
+from mini_trellis.cli.render import render_read, render_recall
+from mini_trellis.indexers.printable import to_json
+from tests.history import Chat, codes
+
+NOTE = "# Payments\n\nIntro.\n\n## Retries\n\nAt most five walrus attempts.\n\n## Refunds\n\nWithin a week.\n"
+
+
+def read_one(memory, ref, **options):
+    (read,) = memory.read(ref, **options)["reads"]
+    return read
+
+
+def read_to_the_end(memory, ref, budget):
+    text = ""
+    while ref:
+        read = read_one(memory, ref, max_chars=budget)
+        text, ref = text + read["text"], read.get("next")
+    return text
+
+
+def test_a_ref_survives_edits_elsewhere_and_a_move(machine, memory, find):
+    note = machine.write("docs/a.md", NOTE)
+    ref = find("walrus")[0]["ref"]
+    assert ref.startswith("docs/a.md:5@") and read_one(memory, ref)["text"] == NOTE
+    note.write_text(NOTE.replace("Intro.", "A longer\nintroduction."))
+    note.rename(machine.project / "docs/b.md")
+    read = read_one(memory, ref)
+    assert (read["changed"], read["path"], read["line"]) == (False, "docs/b.md", 6)
+
+
+def test_a_changed_passage_gives_todays_section_and_never_another(machine, memory, find):
+    note = machine.write("docs/a.md", NOTE)
+    ref = find("walrus")[0]["ref"]
+    note.write_text(NOTE.replace("five", "six"))
+    read = read_one(memory, ref)
+    assert read["changed"] and "six walrus" in read["text"]
+    note.write_text(NOTE.replace("Retries", "Other").replace("five", "six"))
+    result = memory.read(ref)
+    assert (codes(result), result["reads"][0]["text"], result["reads"][0]["changed"]) == (["ref-changed"], "", True)
+    note.unlink()
+    assert (codes(memory.read(ref)), memory.read(ref)["reads"]) == (["ref-outside-project"], [])
+
+
+def test_of_two_sections_with_one_heading_the_other_is_not_opened(machine, memory, find):
+    note = machine.write("docs/a.md", "## Notes\n\nwalrus\n\n## Notes\n\nturtle\n")
+    ref = find("walrus")[0]["ref"]
+    note.write_text("## Notes\n\nturtle\n")
+    assert read_one(memory, ref)["text"] == ""
+
+
+def test_a_long_note_gives_the_section_under_its_headings(machine, memory, find):
+    filler = "".join(f"## Part {number}\n\n{'Filler. ' * 50}\n\n" for number in range(30))
+    machine.write("docs/a b#1.md", NOTE.replace("## Retries", f"{filler}## Retries") + filler)
+    hit = find("walrus")[0]
+    read = read_one(memory, hit["ref"], max_chars=900)
+    assert read["text"].startswith("# Payments\n\nIntro.\n\n…\n## Retries\n\nAt most five") and read["truncated"]
+    assert read_one(memory, f"{hit['path']}:{hit['line']}")["text"].startswith("At most five")
+
+
+@pytest.mark.parametrize("budget", [450, 1000, 4000])
+def test_following_next_gives_every_character_once(machine, memory, budget):
+    rng = random.Random(budget)
+    text = "".join(
+        rng.choice(['say "it" ', "回调。", "\n", "\n\n", f"\n\n## {n}\n\n", "x" * 900 + " "]) for n in range(120)
+    )
+    machine.write("docs/a.md", text)
+    assert read_to_the_end(memory, "docs/a.md", budget) == text
+    turns = [
+        f"turn {number} " + "word " * rng.choice([1, 1, 1, 700]) + "end"
+        for number in range(8 if budget < 4000 else 230)
+    ]
+    chat = Chat(machine).talk(*turns)
+    expected = "".join(f"{'assistant' if number % 2 else 'user'}: {turn}" for number, turn in enumerate(turns))
+    assert read_to_the_end(memory, chat.id, budget).replace("\n\n", "") == expected
+
+
+def test_a_turn_comes_with_its_neighbours_and_survives_appends(machine, memory, find):
+    chat = Chat(machine).talk("zero", "one").compact().talk("a walrus", "four", "five")
+    hit = find("walrus")[0]
+    assert (hit["turn"], hit["section"], hit["title"], hit["sourceTime"]) == (
+        3,
+        "user",
+        chat.id,
+        "2026-03-01T12:00:01.000Z",
+    )
+    chat.user("later")
+    assert read_one(memory, hit["ref"])["text"] == "assistant: one\n\nuser: a walrus\n\nassistant: four"
+    chat.path.write_bytes(chat.path.read_bytes().replace(b"a walrus", b"a turtle"))
+    result = memory.read(hit["ref"])
+    assert (codes(result), result["reads"][0]["text"]) == (["ref-changed"], "")
+
+
+def test_a_global_hit_can_be_read_but_another_projects_id_cannot(machine, memory, find):
+    chat = Chat(machine, cwd=machine.home / "other").user("walrus")
+    (hit,) = find("walrus", everywhere=True)
+    assert hit["cwd"] == chat.cwd
+    chat.agent("fresh")
+    assert machine.mem("read", hit["ref"])["reads"][0]["text"] == "user: walrus\n\nassistant: fresh"
+    assert codes(memory.read(chat.id)) == ["ref-missing"]
+
+
+def test_bad_refs_are_warnings(machine):
+    machine.write("docs/a.md", NOTE)
+    refs = ["doc:v1:abc", "docs/a.md:99", "claude:nothing:1@abcdef", "x" * 9000, "docs/a.md", "docs/a.md"]
+    result = machine.mem("read", *refs)
+    assert codes(result) == ["ref-invalid", "ref-invalid", "ref-missing", "ref-invalid"]
+    assert len(result["reads"]) == 1
+    assert machine.mem("read", *[f"docs/a.md:{1 + line % 9}{' ' * line}" for line in range(9)])["truncated"] is False
+
+
+def test_the_budget_bounds_all_output(machine, memory):
+    for number in range(6):
+        machine.write(f"docs/{number}.md", f"# Title {number}\n\n" + f'walrus "😀" 回调\\{number * 7}\n{number}\n' * 90)
+    Chat(machine).talk("walrus " * 900, "x\n" * 300 + "walrus")
+    refs = [hit["ref"] for hit in memory.recall("walrus", limit=9, max_chars=10**5)["hits"]]
+    for budget in range(130, 4000, 97):
+        recalled, read = (
+            memory.recall("walrus", limit=9, max_chars=budget),
+            memory.read([*refs, "nope"], max_chars=budget),
+        )
+        outputs = [
+            to_json(recalled) + "\n",
+            to_json(read) + "\n",
+            render_recall(recalled, False, budget),
+            render_read(read),
+        ]
+        assert max(len(output.encode("utf-16-le")) // 2 for output in outputs) <= budget
+        assert recalled["truncated"] and all(len(hit["excerpt"]) <= 400 for hit in recalled["hits"])
+        assert budget < 500 or (recalled["hits"] and read["reads"])
+    assert json.loads(outputs[0]) == recalled
