@@ -43,7 +43,7 @@ def _ask(call: Call, plan: Forgetting) -> bool:
     call.note(f"This erases {_subject(plan)} from mini-trellis's files. The agent's own files stay.")
     if plan["only_copies"]:
         call.note(
-            f"Ours is the only copy of {', '.join(plan['only_copies'][:5])}: it cannot come back, even with --undo."
+            f"This takes text from our only copy of {', '.join(plan['only_copies'][:5])}, which --undo cannot restore."
         )
     call.write_err("Forget? [y/N] ")
     sys.stderr.flush()

@@ -108,8 +108,9 @@ class KeptCopy:
             self._header = kept_format.read_header(path)
             self.items = list(kept_format.read(Source(path, "")))
         except (OSError, UnreadableError):
-            self._header, self.items = {"agent": "", "place": ""}, []
+            self._header, self.items = {"agent": "", "place": "", "source": ""}, []
         self.agent: str = self._header["agent"]
+        self.is_only_copy = not os.path.exists(self._header["source"])
         self.place: str = self._header["place"]
         self.sessions = list(
             dict.fromkeys(f"{self.agent}:{each.id}" for each in self.items if isinstance(each, Session))

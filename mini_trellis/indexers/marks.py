@@ -16,13 +16,18 @@ _LINK = re.compile(r"\[[^\]\n]{0,300}\]\(\s*(?:<([^>\n]{1,500})>|((?:[^()\s]|\([
 _WIKI_LINK = re.compile(r"\[\[([^\]|#\n]+)[^\]\n]*\]\]")
 _STATUS_SECTION = re.compile(
     r"^(?:#{1,6} +(?:status|状态):? *\n|(?:status|状态)\n-+\n)((?:(?!#).*\n?){1,12})"
-    r"|^[-*>| ]*\**(?:status|状态)\** ?[:：|](.*)",
+    r"|^[-*>| ]*\**(?:status|状态)\** ?[:：|](.*)"
+    r"|\A\s*(?:# .*\s+)?[> *_]*(super[sc]eded by .*)",  # a banner at the very top
     re.IGNORECASE | re.MULTILINE,
 )
 _REPLACED_BY = re.compile(
-    r"(?:super[sc]eded|replaced)[^\[\n]{0,20}\bby\b[^\[\n]{0,20}(?=\[)|被 ?(?=\[.*(?:取代|替代))", re.I
+    r"(?:super[sc]eded|(?:^|(?<=[.*>] )|(?<=^\*\*))replaced)"
+    r"[^\[\n]{0,20}\bby\b[^\[\n]{0,20}(?=\[)|被 ?(?=\[.*(?:取代|替代))",
+    re.I,
 )
-_NOT_WHOLLY = re.compile(r"\b(?:part|some|section|portion|most|not|never|will|may|might|would|be\b)|部分|将|未", re.I)
+_SUPERSEDED = re.compile(r"[\s*_]*super[sc]eded\b", re.I)
+_IN_PART = re.compile(r"in part|partial|partly|部分", re.I)
+_NOT_WHOLLY = re.compile(r"\b(?:part|some|section|portion|most|not|never|will|be\b)|部分|将|未", re.I)
 
 
 @dataclass
@@ -50,15 +55,16 @@ def read_head(text: str) -> Head:
     body = text[head.front_matter_chars :]
     head.fields = _leading_fields(body) | {_key(name): value for name, value in head.fields.items()}
     status = str(head.fields.get("status", "")).strip("\"'* ")
-    head.superseded = status.lower() == "superseded"
+    stated = _STATUS_SECTION.search(body[:8192])
+    statuses = [status, (stated[1] or stated[2] or stated[3] or "").strip() if stated else ""]
+    head.superseded = any(_SUPERSEDED.match(each) and not _IN_PART.search(each.partition("\n")[0]) for each in statuses)
     written = head.fields.get("superseded_by")
     head.successor = next(iter(_targets(written)), None)
     head.replaces = _targets(head.fields.get("supersedes"))
     if written == "" and head.superseded:
         head.problem = head.problem or "`superseded_by` is empty"
     if not head.successor:
-        stated = _STATUS_SECTION.search(body[:8192])
-        head.successor = _successor_in(status) or (_successor_in(stated[1] or stated[2] or "") if stated else None)
+        head.successor = _successor_in(statuses[0]) or _successor_in(statuses[1])
         head.superseded |= bool(head.successor)
     return head
 
@@ -113,6 +119,6 @@ def _successor_in(status: str) -> str | None:
     for match in _REPLACED_BY.finditer(status):
         sentence = re.split(r"[.;。；]\s|\n\n|\n[-*] ", status[: match.start()])[-1] + match[0]
         rest = status[match.end() :].partition("\n")[0]
-        if not _NOT_WHOLLY.search(sentence) and not re.search(r"in part|partial|partly|部分", rest):
+        if not _NOT_WHOLLY.search(sentence) and not _IN_PART.search(rest):
             return next(iter(_targets(rest)), None)
     return None

@@ -86,8 +86,8 @@ class Policy:
         return bool(self.forgotten["sessions"]) and turn_mark(text, time) in self._marks
 
     def forgets_title(self, title: str) -> bool:
-        """A fork's title is often its parent's, with a suffix in brackets."""
-        return self.forgets_turn(title.partition(" (")[0], None)
+        """A fork's title is often its parent's, with a suffix such as `(fork #1)`."""
+        return self.forgets_turn(title.partition(" (fork")[0], None)
 
     def _parse(self) -> dict[str, Any]:
         if not self._content:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import unicodedata
 
 from mini_trellis.indexers.printable import printable
+from mini_trellis.indexers.secret_assignments import NAME_CHARACTERS
 
 REDACTED = "[REDACTED]"
 
@@ -15,8 +16,9 @@ _TERMINAL_ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2000}(?:\
 _RUN_SHAPE = bytes(97 if code < 128 and (chr(code).isalnum() or chr(code) in "_-") else 32 for code in range(256))
 _LONG_RUN = b"a" * 16  # every provider's token has one
 _NAMES = ("pass", "pwd", "secret", "token", "key")
-_PHRASES = ("authorization", "bearer ", "curl ", "mysql")
-_AFTER_A_NAME = frozenset("\"'`\\*:=")
+_PHRASES = ("authorization", "bearer ", "identified ")
+_FLAGS = (" -u ", " --user ", " -p", " -a ")
+_AFTER_A_NAME = frozenset("\"'`\\*:=>：是为")
 
 
 def clean(text: str) -> str:
@@ -44,8 +46,10 @@ def _secrets(text: str) -> list[tuple[int, int]]:
     narrow = text.encode("ascii", "replace")  # one byte per character: offsets stay true, and scans are quicker
     lowered = narrow.lower().decode()
     runs = _long_runs(narrow.translate(_RUN_SHAPE) + b" ")
-    names = [span for name in _NAMES if name in lowered for span in _assignable(lowered, name)]
+    names = [span for name in _NAMES if name in lowered for span in _assignable(text, lowered, name)]
     phrases = [phrase for phrase in _PHRASES if phrase in lowered]
+    if " -" in lowered:
+        phrases += [flag for flag in _FLAGS if flag in lowered]
     if "@" in lowered and "://" in lowered:
         phrases.append("://")
     if "-----begin" in lowered:
@@ -68,7 +72,7 @@ def _long_runs(shape: bytes) -> list[tuple[int, int]]:
     return runs
 
 
-def _assignable(lowered: str, name: str) -> list[tuple[int, int]]:
+def _assignable(text: str, lowered: str, name: str) -> list[tuple[int, int, int]]:
     """Where a name is followed by something that may assign to it, unlike in most prose."""
     spans = []
     at = lowered.find(name)
@@ -77,9 +81,17 @@ def _assignable(lowered: str, name: str) -> list[tuple[int, int]]:
         if name == "pass":
             end += 4 if lowered.startswith("word", end) else 6 if lowered.startswith("phrase", end) else 0
             end += 2 * lowered.startswith("wd", end)
-        following = lowered[end : end + 24].lstrip(" \t")
-        flag = lowered[end : end + 1] == " " and lowered[max(at - 40, 0) : at].rpartition(" ")[2][:1] == "-"
-        if flag or following[:1] in _AFTER_A_NAME or following.startswith("is "):
-            spans.append((at, end))
+        rest = text[end : end + 90]
+        following = rest.lstrip(NAME_CHARACTERS)
+        name_end = end + len(rest) - len(following)
+        word = following[1:].partition(" ")[0] if following[:1] == " " else ""
+        # After a space: the value of a flag, or of a long name in a command.
+        spaced = (
+            word
+            and lowered[at - 1 : at] in ("-", "_")
+            and (len(word) >= 16 or " -" in f" {lowered[max(at - 20, 0) : at]}")
+        )
+        if spaced or following.lstrip(" \t")[:1] in _AFTER_A_NAME or following.lstrip().startswith(("is ", "value:")):
+            spans.append((at, end, name_end))
         at = lowered.find(name, end)
     return spans

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 SCHEMA = (
     SchemaBuilder()
     .add_text_field("words", tokenizer_name="words")
-    .add_text_field("grams", tokenizer_name="grams", index_option="freq")
+    .add_text_field("grams", tokenizer_name="grams", index_option="basic")
     .add_text_field("characters", tokenizer_name="characters", index_option="freq")
     .add_text_field("label_words", tokenizer_name="words", index_option="freq")
     .add_text_field("label_grams", tokenizer_name="grams", index_option="freq")

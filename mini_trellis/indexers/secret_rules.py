@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from mini_trellis.indexers.secret_assignments import assigned_secret
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -12,7 +14,7 @@ _BODY = r"[A-Za-z0-9_-]"
 _ALNUM = r"[A-Za-z0-9]"
 # How a provider's token starts -> the rest of it.
 _TOKENS = {
-    "sk-": rf"(?={_BODY}{{0,80}}[0-9A-Z]){_BODY}{{16,}}|(?:ant|proj)-{_BODY}{{16,}}|[a-z]{{32,}}",
+    "sk-": rf"(?={_BODY}{{0,80}}(?:\d|[a-z][A-Z]|[A-Z]{{8}})){_BODY}{{16,}}|(?:ant|proj)-{_BODY}{{16,}}|[a-z]{{32,}}",
     **dict.fromkeys(("sk_", "rk_", "pk_"), rf"(?:live|test)_{_ALNUM}{{12,}}"),
     **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "gsk_", "xai-", "npm_", "hf_"), rf"{_ALNUM}{{20,}}"),
     **dict.fromkeys(("github_pat_", "dckr_pat_", "glpat-", "GOCSPX-", "AIza", "pypi-Ag"), rf"{_BODY}{{16,}}"),
@@ -28,7 +30,12 @@ _TOKENS = {
 _STARTS = tuple(_TOKENS)
 _OPENINGS = {start[:3] for start in _TOKENS}
 _BEFORE_THE_RUN = {"ya29.": 5, "SG.": 3, "hooks.slack.com/services/": 60, "whsec_": 40, "eyJ": 16}  # how far back
-_URL_PASSWORD = r"://[^\s/:@]{0,100}:(?![$<{]|\d{1,5}[/?#])([^\s/]{1,200})@[\w\[]"
+_URL_SECRET = (
+    r"://[^\s/:@]{0,100}:(?![$<{]|\d{1,5}[/?#])([^\s/]{1,200}|[^\s@]{1,60})@[\w\[]"
+    r"|://([A-Za-z0-9]{32,100})@"  # a token in place of the user
+)
+_ARGUMENT = r"[\"']?([^\s\"'$<-][^\s\"']{3,})"
+_SAME_COMMAND = r"(?:[^\n|;]|(?<=\\)\n){0,300}?"
 # Without its last line, a key is the lines of base64 that follow: prose about a key's first line survives.
 _PRIVATE_KEY = (
     r"-----BEGIN[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -36,34 +43,36 @@ _PRIVATE_KEY = (
     r"|(?:(?:\s|\\n|>){1,20}[A-Za-z0-9+/=]{16,})+)"
 )
 
-_VALUE = r"""(?:"([^"\n]{1,500})"|'([^'\n]{1,500})'|`([^`\s]{1,500})`|([^\s"'`,;&]{1,500}))"""
-_ASSIGNED = r"""(?:\\?["'`]|\*\*)?(?:[ \t]{0,20}(?::[ \t]*(?:str|string)[ \t]*=|:=|=>|[:=](?![:=]))(?:\*\*)?| is| )"""
-_SECRET_KEY_NAME = r"(?:api|access|secret|private|auth|signing|encryption|account|master|license|app)[_ -]?key$"
-_CODE = (
-    r"[$<{%\[(*\\]|.*(?:\.\.\.|\*\*\*|\$\{|\{\{)|[A-Za-z_][\w.:?!>-]*[(\[<]|[A-Za-z_]\w*(?:\??\.[A-Za-z_]+)+[)}!]*$"
-    r"|(?i:none|null|nil|true|false|undefined|str|string|bytes|int|bool|boolean|any|await|new|required|optional"
-    r"|text|x+|your[_-].*)\W*$"
-)
-_PATH = r"(?:~|\.{1,2})?/[\w.@/-]*$|[A-Za-z]:\\|https?://"
 # By the words that `redact.py` saw. The secret is the group if there is one, else the whole match.
 _IN_CONTEXT = {
-    "://": _URL_PASSWORD,
+    "://": _URL_SECRET,
     "-----begin": _PRIVATE_KEY,
     "bearer ": r"(?i:bearer) +((?=[\w.~+/-]{0,80}\d)[A-Za-z0-9_.~+/-]{12,}=*|[A-Za-z0-9_.~+/-]{32,}=*)",
-    "authorization": r"(?i:authorization[\"']?: *[\"']?(?:basic|token)) +([A-Za-z0-9+/]{8,}=*)",
-    "curl ": r"curl [^\n]{0,300}?(?:-u|--user) +[\"']?[^\s:\"']{1,80}:([^\s\"'$][^\s\"']*)",
-    "mysql": r"mysql\w{0,8} [^\n]{0,200}?(?<= )-p[\"']?([^\s\"'$][^\s\"']{3,})",
-    "密": r"(?:密码|密碼|口令|密钥|令牌) ?[:：=是为][:： ]{0,2}[`\"'“]?((?=[!-~]{0,80}\d)[!#-&(-_a-~]{6,})",
+    "authorization": r"(?i:authorization[\"']?: *[\"']?(?:basic|token)) +((?![a-z]+\b)[A-Za-z0-9+/]{8,}=*)",
+    " -u ": rf"curl {_SAME_COMMAND}-u +[\"']?[^\s:\"']{{1,80}}:{_ARGUMENT}",
+    " --user ": rf"curl {_SAME_COMMAND}--user +[\"']?[^\s:\"']{{1,80}}:{_ARGUMENT}",
+    " -p": rf"(?:mysql\w{{0,8}}(?= ){_SAME_COMMAND} -p|(?:docker login|sshpass){_SAME_COMMAND} -p ?){_ARGUMENT}",
+    " -a ": rf"redis-cli{_SAME_COMMAND} -a +{_ARGUMENT}",
+    "identified ": r"(?i:identified (?:with \w+ )?by) '([^'\n]{1,200})'",
+    "密": r"(?:密码|密碼|口令|密钥|令牌) ?[:：=是为][:： ]{0,2}[`\"'“]?"
+    r"((?=[!-~]{0,80}\d)(?![A-Za-z]{2,6}-?\d{1,3} ?[\u4e00-\u9fff])[!#-&(-_a-~]{6,})",
 }
-_CHINESE_NAMES = ("密码", "密碼", "口令", "密钥", "令牌")
+# A phrase that is also common elsewhere needs one of these words too.
+_NEEDS = {
+    **dict.fromkeys((" -u ", " --user "), ("curl",)),
+    " -p": ("mysql", "docker login", "sshpass"),
+    " -a ": ("redis-cli",),
+    "identified ": (" by '", " BY '"),
+    "密": ("密码", "密碼", "口令", "密钥", "令牌"),
+}
 
 
-def find_secrets(text: str, runs: list[Span], names: list[Span], phrases: list[str]) -> list[Span]:
+def find_secrets(text: str, runs: list[Span], names: list[tuple[int, int, int]], phrases: list[str]) -> list[Span]:
     """`runs` are long words, `names` are words such as "token" before a possible value. `re` loads only if needed."""
     spans = [span for start, end in runs for span in _tokens_at(text, start, end)]
-    spans += [span for start, end in names for span in _assigned_secret(text, start, end)]
+    spans += [span for name in names if (span := assigned_secret(text, *name))]
     for phrase in phrases:
-        if phrase != "密" or any(name in text for name in _CHINESE_NAMES):
+        if any(word in text for word in _NEEDS.get(phrase, ("",))):
             import re
 
             spans += [match.span(match.lastindex or 0) for match in re.finditer(_IN_CONTEXT[phrase], text)]
@@ -85,47 +94,3 @@ def _tokens_at(text: str, start: int, end: int) -> Iterator[Span]:
             head = next(head for head in _STARTS if text.startswith(head, at))
             if rest := re.compile(_TOKENS[head]).match(text, at + len(head)):
                 yield at, rest.end()
-
-
-def _assigned_secret(text: str, start: int, end: int) -> Iterator[Span]:
-    """The value after a name that ends in `text[start:end]`, if it is a secret rather than code or prose."""
-    import re
-
-    assigned = re.compile(_ASSIGNED).match(text, end)
-    if not assigned:
-        return
-    operator = assigned[0]
-    before = text[max(0, start - 40) : start]
-    ending = text[start:end].lower()
-    if operator.endswith(" ") and "-" not in before.rpartition(" ")[2][:1]:
-        return  # a space assigns only after a flag
-    name = re.split(r"[^\w-]", before, flags=re.ASCII)[-1] + text[start:end]
-    found = re.compile(rf"[ \t]{{0,20}}\\?{_VALUE}").match(text, end + len(operator))
-    if not found or not found.lastindex:
-        return
-    value, quoted = found[found.lastindex], found.lastindex < 4
-    variable = name.isupper() and operator == "="
-    if ending == "key" and not re.search(_SECRET_KEY_NAME, (before + ending).lower()):
-        if not (name.isupper() and "_" in name and len(value) >= 16 and _looks_random(value)):
-            return
-    elif ending == "pass" and not (name.isupper() and "_" in name) and not name.lower().endswith(("_pass", "-pass")):
-        return
-    if (re.match(_CODE, value) and not (quoted and value[0].isalnum())) or re.match(_PATH, value):
-        return
-    if ending.startswith("p"):
-        ends_line = text[found.end() : found.end() + 1] in ("", "\n")
-        lone_word = operator == ":" and ends_line and ending not in value.lower() and value.isalpha()
-        secret = len(value) >= 4 and (quoted or variable or lone_word or _looks_random(value))
-    else:
-        long_literal = (quoted or variable) and len(value) >= 12 and not re.fullmatch(r"[A-Z_]+|.* .*", value)
-        secret = long_literal or (len(value) >= 8 and " " not in value and _looks_random(value))
-    if secret and (operator != " is" or _looks_random(value)):
-        yield found.span(found.lastindex)
-
-
-def _looks_random(value: str) -> bool:
-    """Digits or symbols among the letters, or length without a separator: not how names and words are written."""
-    import re
-
-    value = value.rstrip(".:!?)]}")
-    return value[:1].isascii() and bool(re.search(r"\d|[A-Za-z][!@#$%^+]|^[A-Za-z]{24}", value))

@@ -49,13 +49,13 @@ class Sink:
             document.add_text("words", words)
             if grams:
                 document.add_text("grams", grams)
-        if isinstance(passage, NotePassage):
+        if not isinstance(passage, NotePassage):
+            document.add_integer("turn", passage.turn)
+        elif searchable:
             document.add_text("characters", grams)
             words, grams, _ = split_scripts(passage.label)
             document.add_text("label_words", words)
             document.add_text("label_grams", grams)
-        else:
-            document.add_integer("turn", passage.turn)
         if passage.time is not None:
             document.add_integer("time", passage.time)
         document.add_bytes("data", marshal.dumps(passage.stored(), _MARSHAL_VERSION))

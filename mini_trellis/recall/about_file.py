@@ -27,7 +27,7 @@ _PATH_CHARACTERS = frozenset("_-./\\")
 
 
 def rank_about_file(
-    search: Search, corpus: Corpus, path: str, limit: int, is_superseded: Callable[[str], bool]
+    search: Search, corpus: Corpus, path: str, limit: int, is_dead_end: Callable[[str], bool]
 ) -> list[Candidate]:
     """Only passages that concern the file. A query, if there is one, orders them."""
     size = 4 * (POOL_BASE + POOL_PER_HIT * limit)
@@ -43,7 +43,7 @@ def rank_about_file(
                 concern[candidate] = mention
         if not pool.is_notes:
             concern |= _around_edits(search, pool, spellings, size)
-    scored = {candidate: (candidate.score, candidate.strong) for candidate in search.ranked(is_superseded)}
+    scored = {candidate: (candidate.score, candidate.strong) for candidate in search.ranked(is_dead_end)}
     for candidate, share in concern.items():
         score, strong = scored.get(candidate, (0.0, False))
         candidate.signals["file"] = weights.FILE * share * weights.KIND[candidate.passage.kind]

@@ -37,6 +37,8 @@ class Recall:
         file: str | None,
         everywhere: bool,
     ) -> None:
+        typed = query or file or ""
+        file = file and corpus.relative(file, "--file")
         if not query.strip() and not file:
             raise UsageError('recall needs a query, as in: mini-trellis mem recall "callback retries"')
         now = time.time()
@@ -49,7 +51,7 @@ class Recall:
             gaps += note_gaps(self._notes)
         if any(kind in HISTORY_KINDS for kind in kinds):
             self._history = corpus.history(everywhere, platform, under)
-            asker = find_asker(self._history, query[:LONGEST_QUERY] or file or "", corpus.environment.variables, now)
+            asker = find_asker(self._history, typed, corpus.environment.variables, now)
             if self._history.shelves:
                 pools.append(history_pool(self._history, kinds, span, asker))
             gaps += history_gaps(self._history)
@@ -65,14 +67,14 @@ class Recall:
     def answer(self, source: str, limit: int, max_chars: int, explain: bool) -> RecallResult:
         search, limit = self._search, min(limit, MOST_HITS)
         lineages = Lineages(self._notes.catalogue) if self._notes else None
-        is_superseded = lineages.is_superseded if lineages else lambda _: False
+        is_dead_end = lineages.is_dead_end if lineages else lambda _: False
         if self._file:
             from mini_trellis.recall.about_file import rank_about_file
 
-            ranked = rank_about_file(search, self._corpus, self._file, limit, is_superseded)
+            ranked = rank_about_file(search, self._corpus, self._file, limit, is_dead_end)
         else:
             search.retrieve(limit)
-            ranked = search.ranked(is_superseded)
+            ranked = search.ranked(is_dead_end)
         ranked = distinct(ranked)
         selection = Selection(search, self._notes, lineages)
         selection.fill(ranked, limit)

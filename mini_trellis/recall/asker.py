@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mini_trellis.indexers.history import History
     from mini_trellis.recall.sessions import Stored
 
+_SWITCHES = ("--json", "--global", "--explain", "--include-children")
 _LONGEST_CALL_SECONDS = 3600  # a call may wait that long for a person's approval
 
 
@@ -22,7 +23,7 @@ def find_asker(history: History, query: str, variables: Mapping[str, str], now: 
     waiting = [
         session
         for session in (callers(history) if wanted else ())
-        if any(wanted in _letters(call) for call in session.record.own_calls) and _is_live(session, now)
+        if _is_live(session, now) and any(wanted in _queries(call) for call in session.record.own_calls)
     ]
     if len({session.id for session in waiting}) > 1:
         waiting = [each for each in waiting if variables.get(each.agent.session_var or "") == each.id]
@@ -36,6 +37,33 @@ def _named_by_host(history: History, variables: Mapping[str, str], now: float) -
             named = (each for each in sessions_mentioning(history, agent.name, name) if each.id == name)
             return next((session for session in named if _is_live(session, now)), None)
     return None
+
+
+def _queries(call: str) -> list[str]:
+    """What a recorded call asked: an MCP call's text, or the words of a command line that are not flags."""
+    from mini_trellis.transcripts.shell import own_arguments
+
+    queries = [call]
+    for arguments in own_arguments(call):
+        words, file = [], ""
+        rest = iter(arguments[arguments.index("mem") + 2 :] if "mem" in arguments else ())
+        for word in rest:
+            if word == "--":
+                words += [each for each in rest if not _is_redirection(each)]
+            elif word.startswith("--") and " " not in word:
+                flag, _, value = word.partition("=")
+                value = value or ("" if flag in _SWITCHES else next(rest, ""))
+                file = value if flag == "--file" else file
+            elif not _is_redirection(word):
+                words.append(word)
+            elif word.endswith(">"):
+                next(rest, "")
+        queries.append(" ".join(words) or file)
+    return [_letters(query) for query in queries]
+
+
+def _is_redirection(word: str) -> bool:
+    return word.lstrip("12").startswith(">")
 
 
 def _is_live(session: Stored, now: float) -> bool:

@@ -15,7 +15,19 @@ if TYPE_CHECKING:
 class Candidate:
     """`present` is how fully each term is there; `labelled` is the same for a note's headings and path."""
 
-    __slots__ = ("passage", "lowered", "spots", "present", "labelled", "phrases", "signals", "score", "strong")
+    __slots__ = (
+        "passage",
+        "lowered",
+        "spots",
+        "present",
+        "labelled",
+        "phrases",
+        "signals",
+        "score",
+        "strong",
+        "reply",
+        "asked",
+    )
 
     def __init__(self, passage: Passage, question: Question) -> None:
         self.passage = passage
@@ -24,10 +36,12 @@ class Candidate:
         self.spots: dict[Term, list[Spot]] = {
             term: spots for term in question.terms if (spots := term.find(text, lowered))
         }
-        self.present = {term: max([spot[2] for spot in spots]) for term, spots in self.spots.items()}
         self.phrases: dict[Phrase, Spot] = {
             phrase: spot for phrase in question.phrases if (spot := phrase.find(text, lowered))
         }
+        for phrase, spot in self.phrases.items():  # `1.2` within `v1.2` is not a word by itself
+            self.spots |= {term: [spot] for term in phrase.terms if term not in self.spots}
+        self.present = {term: max([spot[2] for spot in spots]) for term, spots in self.spots.items()}
         self.labelled: dict[Term, float] = {}
         if isinstance(passage, NotePassage):
             label = unaccent(passage.label)
@@ -40,6 +54,8 @@ class Candidate:
         self.signals: dict[str, float] = {}
         self.score = 0.0
         self.strong = False
+        self.reply: Candidate | None = None  # of a question
+        self.asked: Candidate | None = None  # the question through which a reply matches
 
     @property
     def document(self) -> object:

@@ -11,7 +11,9 @@ EXCERPT_CHARS = 400
 
 _SENTENCE_ENDS = (". ", "? ", "! ", "。", "？", "！", "；")
 _ITEM_STARTS = ("-", "*", "+", "|", "#", ">", "`", "~")
-_LONG_UNIT = 220
+_REPLY = "\nassistant: "
+_SHORTEST_PART = 60
+_LONGEST_LEAD_IN = 120
 _SEEN_TERM = 0.35
 _HEADING = 0.3
 _AFTER, _BEFORE = 0.4, 0.2
@@ -38,6 +40,18 @@ class _Unit:
 
 
 def cut_excerpt(candidate: Candidate, limit: int = EXCERPT_CHARS) -> Excerpt:
+    """A question is shown with its reply, and a reply that has none of the words with its question."""
+    if candidate.asked and not candidate.spots and limit >= 2 * _SHORTEST_PART:
+        lead = f"user: {_cut(candidate.asked, limit // 3).text}{_REPLY}"
+        own = _cut(candidate, limit - len(lead))
+        return Excerpt(lead + own.text, own.at, own.whole)
+    own = _cut(candidate, limit)
+    if candidate.reply and (room := limit - len(own.text) - len(_REPLY)) >= _SHORTEST_PART:
+        own.text += _REPLY + _cut(candidate.reply, room).text
+    return own
+
+
+def _cut(candidate: Candidate, limit: int) -> Excerpt:
     text = candidate.passage.text
     units = _units(text)
     if not units:
@@ -79,7 +93,7 @@ def _choose(candidate: Candidate, units: list[_Unit], limit: int) -> list[int]:
         left.remove(number)
         touching = (number - 1 in chosen) + (number + 1 in chosen)
         cost = len(units[number].text) + (3 - 2 * touching if chosen else 0)
-        if chosen and (cost > room or not (touching or units[number].terms)):
+        if chosen and (cost > room or not (pull[number] or units[number].terms)):
             continue
         room -= cost
         chosen.append(number)
@@ -87,12 +101,28 @@ def _choose(candidate: Candidate, units: list[_Unit], limit: int) -> list[int]:
         for other, share in ((number + 1, _AFTER), (number - 1, _BEFORE)):  # an answer tends to follow its topic
             if 0 <= other < len(units):
                 pull[other] = max(pull[other], strength * share + 1e-6)
+        if len(chosen) == 1 and (lead := _lead_in(units, number)) is not None:
+            pull[lead] = strength + 1
         if not seen.issuperset(units[number].terms):
             seen.update(units[number].terms)
             worth = [own(each) for each in range(len(units))]
     while len(chosen) > 1 and len(_join(text, units, chosen)) > limit:
         chosen.pop()
     return chosen
+
+
+def _lead_in(units: list[_Unit], number: int) -> int | None:
+    """A row means little without its table's header, and an item may mean the opposite without "Never do this:"."""
+    mark, first = units[number].text[0], number
+    while first and mark in "|-*+" and units[first - 1].text[0] == mark:
+        first -= 1
+    lead = first if mark == "|" else first - 1
+    fits = 0 <= lead < number and len(units[lead].text) <= _LONGEST_LEAD_IN
+    return (
+        lead
+        if fits and (mark == "|" or (mark in "-*+" and units[lead].text.rstrip("*").endswith((":", "："))))
+        else None
+    )
 
 
 def _is_heading(unit: _Unit, number: int) -> bool:

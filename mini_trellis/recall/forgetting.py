@@ -24,7 +24,7 @@ from mini_trellis.recall.corpus import Corpus
 from mini_trellis.recall.refs import TurnRef, parse_ref, short_id
 from mini_trellis.recall.results import Forgetting
 from mini_trellis.recall.resume import named_session
-from mini_trellis.recall.sessions import distinct_sessions, whole_turns
+from mini_trellis.recall.sessions import Stored, distinct_sessions, whole_turns
 from mini_trellis.transcripts.model import Session, Turn
 
 Confirm = Callable[[Forgetting], bool] | None
@@ -41,47 +41,77 @@ def forget(corpus: Corpus, session: str | None, project: str | None, undo: bool,
 
 
 def _forget_session(corpus: Corpus, name: str, confirm: Confirm) -> Forgetting | None:
-    hidden = [(each, copy) for copy in _copies(corpus, HIDDEN) for each in copy.sessions if _names(each, name, True)]
-    if hidden:
-        key, copy = hidden[0]
-        family, only = [key], [key]
-        marks = {
-            turn_mark(item.text, item.time) for item in copy.items if isinstance(item, Turn) and not item.inherited
-        }
-    else:
-        chosen = named_session(corpus, name)
-        conversations = Conversations(corpus, chosen.agent.name, None, "", everywhere=True)
-        current = conversations.choose(chosen.id)
-        members = [current, *conversations.descendants(current)]
-        family = [f"{member.agent.name}:{member.id}" for member in members]
-        only = [key for key, member in zip(family, members, strict=True) if member.shelf.location.expired]
-        # What a fork inherited is its parent's. Where no link is stored, it shows by being older than the fork.
-        own = [
-            turn
-            for member in members
-            for turn in whole_turns(member.passages())
-            if not turn.inherited and (turn.time or 0) >= int(member.record.created or 0)
-        ]
-        marks = {turn_mark(turn.text, turn.time) for turn in own}
-        marks |= {turn_mark(member.record.title, None) for member in members if member.record.title}
-    plan: Forgetting = {"sessions": family, "only_copies": only}
+    try:
+        plan, marks = _plan_from_index(corpus, name)
+    except UsageError:  # hidden, excluded, or in a store that is gone: only our copies know it
+        found = _plan_from_copies(corpus, name)
+        if not found:
+            raise
+        plan, marks = found
     if confirm and not confirm(plan):
         return None
     with _forget_list(corpus) as forgotten:
-        forgotten["sessions"][family[0]] = {"sessions": family, "turns": sorted(marks)}
+        forgotten["sessions"][plan["sessions"][0]] = {"sessions": plan["sessions"], "turns": sorted(marks)}
     _erase(corpus)
     return plan
+
+
+def _plan_from_index(corpus: Corpus, name: str) -> tuple[Forgetting, set[str]]:
+    """Also the marks of the turns that forks must lose. What this session itself inherited stays with its parent."""
+    chosen = named_session(corpus, name)
+    conversations = Conversations(corpus, chosen.agent.name, None, "", everywhere=True)
+    session = conversations.choose(chosen.id)
+    family = [session, *conversations.descendants(session)]
+    marks = {mark for member in family for mark in _own_marks(member)}
+    only = [member for member in family if member.shelf.location.expired]
+    began = session.record.created or 0
+    for other in conversations.sessions:
+        is_earlier = (other.record.created or 0) < began
+        may_share = other.shelf.place == session.shelf.place and (other.record.updated or 0) >= began
+        if other not in family and may_share and (is_earlier or other.shelf.location.expired):
+            if is_earlier:
+                marks -= _own_marks(other)
+            elif marks & _own_marks(other, inherited_too=True):
+                only.append(other)
+    marks |= {turn_mark(member.record.title, None) for member in family if member.record.title}
+    return {"sessions": list(map(_key, family)), "only_copies": list(map(_key, only))}, marks
+
+
+def _own_marks(session: Stored, inherited_too: bool = False) -> set[str]:
+    """Where no link is stored, an inherited turn shows by being older than its session."""
+    began = int(session.record.created or 0)
+    turns = whole_turns(session.passages())
+    own = [turn for turn in turns if inherited_too or (not turn.inherited and (turn.time or 0) >= began)]
+    return {turn_mark(turn.text, turn.time) for turn in own}
+
+
+def _key(session: Stored) -> str:
+    return f"{session.agent.name}:{session.id}"
+
+
+def _plan_from_copies(corpus: Corpus, name: str) -> tuple[Forgetting, set[str]] | None:
+    copies = [
+        copy for copy in _copies(corpus, LIVE, EXPIRED, HIDDEN) if any(_names(key, name, True) for key in copy.sessions)
+    ]
+    if not copies:
+        return None
+    turns = [item for copy in copies for item in copy.items if isinstance(item, Turn) and not item.inherited]
+    key = next(key for key in copies[0].sessions if _names(key, name, True))
+    only = [key] if any(copy.is_only_copy for copy in copies) else []
+    return {"sessions": [key], "only_copies": only}, {turn_mark(turn.text, turn.time) for turn in turns}
 
 
 def _forget_project(corpus: Corpus, folder: str, confirm: Confirm) -> Forgetting | None:
     folders = checkouts(folder, corpus.environment)
     sessions = distinct_sessions(corpus.history_in(Scope(folders, folders)))
-    gone = [copy for copy in _copies(corpus, EXPIRED, HIDDEN) if any(is_within(copy.place, each) for each in folders)]
-    only = [name for copy in gone for name in copy.sessions]
-    names = [f"{session.agent.name}:{session.id}" for session in sessions]
-    if not names and not only and not os.path.isdir(folder):
+    ours = [
+        copy for copy in _copies(corpus, LIVE, EXPIRED, HIDDEN) if any(is_within(copy.place, each) for each in folders)
+    ]
+    only = [name for copy in ours if copy.is_only_copy for name in copy.sessions]
+    names = [*map(_key, sessions), *(name for copy in ours for name in copy.sessions)]
+    if not names and not os.path.isdir(folder):
         raise UsageError(f"no project or session is known at {folder}; `mini-trellis mem projects` lists them")
-    plan: Forgetting = {"project": folder, "sessions": list(dict.fromkeys(names + only)), "only_copies": only}
+    plan: Forgetting = {"project": folder, "sessions": list(dict.fromkeys(names)), "only_copies": only}
     if confirm and not confirm(plan):
         return None
     with _forget_list(corpus) as forgotten:

@@ -49,7 +49,7 @@ class Describer:
 
     def describe(self, candidate: Candidate, excerpt: Excerpt) -> Hit:
         passage = candidate.passage
-        found = candidate.labelled | candidate.present
+        found = candidate.labelled | (candidate.asked.present if candidate.asked else {}) | candidate.present
         matched = [term.text for term, credit in found.items() if credit >= weights.SYNONYM and not term.optional]
         hit: Hit = {
             "sourceKind": "doc",

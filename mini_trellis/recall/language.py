@@ -33,8 +33,22 @@ CHINESE_PARTICLES = frozenset(
     "的了吗呢吧啊是在和与或把被给对从到里我你他它这那有要会能都也就还又再个么啥哪嗎のはをがにでとも"
 )
 
+NEGATIONS = (" not ", "n't ", "never ", " no ", "不", "禁止", "别", "勿")
+DECISION_HEADINGS = ("decision", "conclusion", "summary", "决定", "决策", "结论")
 QUESTION_ENDS = ("?", "？", "吗", "呢", "来着")
-QUESTION_STARTS = ("what ", "why ", "how ", "which ", "where ", "remind me ", "为什么", "怎么", "如何")
+QUESTION_STARTS = (
+    "what ",
+    "why ",
+    "how ",
+    "which ",
+    "where ",
+    "remind me ",
+    "tell me ",
+    "explain ",
+    "为什么",
+    "怎么",
+    "如何",
+)
 
 # Candidates only: a form counts if the stemmer gives it the same stem and the index has it.
 ENDINGS = (

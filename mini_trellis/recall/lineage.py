@@ -40,8 +40,10 @@ class Lineages:
             described["lineageFault"] = fault
         return described
 
-    def is_superseded(self, path: str) -> bool:
-        return (path in self._marks or path in self._replaced_by) and self.describe(path).get("status") == "superseded"
+    def is_dead_end(self, path: str) -> bool:
+        """Superseded, with no current note to lead to. One that has a successor keeps its score, and hands it on."""
+        described = self.describe(path) if path in self._marks else {}
+        return described.get("status") == "superseded" and "supersededBy" not in described
 
     def resolve(self, source: str, written: str) -> tuple[str | None, str | None]:
         """The note that `source` names, or the fault: from the root, beside the note, or by its name as in a wiki."""

@@ -67,8 +67,8 @@ class Memory:
         platform, limit = request.platform_name(platform), request.hit_limit(limit)
 
         def answer() -> results.RecallResult:
-            folder, path = corpus.relative(under, "--under") if under else "", file and corpus.relative(file, "--file")
-            recall = Recall(corpus, query, kinds, platform, span, folder, path, everywhere)
+            folder = corpus.relative(under, "--under") if under else ""
+            recall = Recall(corpus, query, kinds, platform, span, folder, file, everywhere)
             return recall.answer(source.lower(), limit, max_chars, explain)
 
         return corpus.run(answer)

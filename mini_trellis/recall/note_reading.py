@@ -40,7 +40,7 @@ class NoteReader:
             return Opened(self._entry(text, path, changed=True))
         # The same words under another heading are the passage only if its own section is gone.
         found = [number for number in same if number in section] or ([] if section else same)
-        start = min(found, key=lambda number: abs(passages[number].line - ref.line)) if found else section[0]
+        start = min(found or section, key=lambda number: abs(passages[number].line - ref.line))
         entry = self._entry(text, path, changed=not found)
         if found and ref.skip is not None:
             return self._opened(entry, passages, start, ref.skip, continuing=True)
@@ -52,10 +52,10 @@ class NoteReader:
         name, line = (name, int(number)) if name and is_number(number) else (text, 1)
         notes = self._view.catalogue.get("notes")
         try:
-            path = name if name in notes and self._corpus.cwd == self._corpus.root else self._corpus.relative(name, "")
+            path = name if name in notes else self._corpus.relative(name, "")  # hits give paths from the root
         except UsageError:
             path = ""
-        if path not in notes and (path := name) not in notes:
+        if path not in notes:
             if is_markdown(name) or "/" in name or "\\" in name or "." in name[-6:]:
                 raise RefError("ref-outside-project", _NOT_A_SOURCE)
             return None

@@ -20,6 +20,8 @@ _MOST_TYPOS = 2
 _LONGEST_IDENTIFIER = 6
 _SHORTEST_CORRECTED = 4
 _LONGEST_CORRECTED = 24
+_UNMISTAKABLE_LETTERS = 7
+_LONGEST_TYPED_WORDS = 15
 _QUOTES = str.maketrans("“”「」", '""""')
 
 
@@ -34,6 +36,8 @@ class Question:
         self._by_key: dict[str, Term] = {}
         self._previous: Term | None = None
         plain = unaccent(clean(text).replace(REDACTED, " ")).translate(_QUOTES)
+        if _is_pasted(plain):  # its quotes are the program's, around paths and values that may differ
+            plain = plain.replace('"', " ")
         timeless, self.period = split_period(plain, now) if '"' not in plain else (plain, None)
         for attempt, stop_words in ((timeless, True), (plain, True), (plain, False)):
             if not self.terms:
@@ -62,6 +66,8 @@ class Question:
 
     def _read_spaced(self, run: str, stop_words: bool) -> None:
         """A run such as `app/gasEstimator.go` is its parts, and also a phrase."""
+        if run[:1] in ("v", "V") and run[1:2].isdecimal() and "." in run.rstrip("."):
+            run = run[1:]
         words = [word.lower() for word in _words(run)]
         is_contraction = "'" in run or "’" in run
         terms = []
@@ -103,6 +109,8 @@ class Question:
             return  # not slips: the query is about something else
         for term in unknown:
             if nearest := vocabulary.nearest(term.text):
+                is_slip = len(nearest) > len(term.text) or sorted(nearest) == sorted(term.text)
+                term.trust = 1.0 if is_slip or len(term.text) >= _UNMISTAKABLE_LETTERS else weights.GUESSED_WORD
                 for phrase in self.phrases:
                     phrase.words = [
                         nearest if word == term.text and not phrase.quoted else word for word in phrase.words
@@ -114,8 +122,13 @@ class Question:
                 self.phrases.append(Phrase(halves, terms=split, literal=term.text))
 
     def _weigh(self) -> None:
+        words = [term for term in self.terms if not term.optional and not term.text.isdecimal()]
+        is_long = len(words) >= weights.PASTED_TERMS
+        for phrase in self.phrases:
+            phrase.required |= phrase.is_version and not is_long
         for term in self.terms:
-            if term.text[0].isdecimal() and not term.counts and len(self.terms) >= weights.PASTED_TERMS:
+            term.required = term.text.isdecimal() and not is_long  # port 9090 is not port 8080
+            if term.text[0].isdecimal() and not term.counts and is_long:
                 term.weight *= weights.PASTED_NUMBER
             rarity = self._vocabulary.rarity(term.frequency)
             term.information = 0.0 if term.optional else term.weight * rarity
@@ -128,6 +141,11 @@ class Question:
         self.weight = sum(term.weight for term in self.terms if not term.optional) or 1.0
         self.information = sum(term.information for term in self.terms) or 1.0
         self.unique_word = self._vocabulary.rarity(0)
+
+
+def _is_pasted(text: str) -> bool:
+    outside = "".join(text.split('"')[::2])
+    return "\n" in outside.strip() or ": " in outside or len(outside.split()) > _LONGEST_TYPED_WORDS or 'File "' in text
 
 
 def phrase_words(text: str) -> list[str]:

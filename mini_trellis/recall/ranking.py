@@ -6,7 +6,7 @@ from mini_trellis.indexers.dates import DAY
 from mini_trellis.indexers.note_paths import is_archived
 from mini_trellis.indexers.passages import NotePassage, TurnPassage
 from mini_trellis.recall import weights
-from mini_trellis.recall.language import QUESTION_ENDS, QUESTION_STARTS
+from mini_trellis.recall.language import DECISION_HEADINGS, QUESTION_ENDS, QUESTION_STARTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def first_impression(candidate: Candidate) -> float:
 
 
 def rank(
-    candidates: list[Candidate], question: Question, now: float, is_superseded: Callable[[str], bool]
+    candidates: list[Candidate], question: Question, now: float, is_dead_end: Callable[[str], bool]
 ) -> list[Candidate]:
     documents: dict[object, list[Presence]] = {}
     turns: dict[tuple[object, int], list[Presence]] = {}
@@ -52,28 +52,48 @@ def rank(
         signals["date"] = weights.DATE * _timeliness(candidate, question) * signals["coverage"]
         evidence = sum(signals.values())
         candidate.strong = _is_reliable(candidate, covered, question)
-        signals["standing"] = _standing(candidate, now, is_superseded)
+        signals["standing"] = _standing(candidate, now, is_dead_end)
         candidate.score = evidence * signals["standing"]
-    _put_answers_first(ranked)
+    ranked = _one_per_heading_match(ranked) + _put_answers_first(candidates, question)
     ranked.sort(key=lambda candidate: candidate.order)
     return ranked
 
 
-def _put_answers_first(ranked: list[Candidate]) -> None:
-    """A question's score passes to a reply on the same subject, and a mere echo of the query is no answer."""
-    spoken = [
-        (each, each.passage) for each in ranked if isinstance(each.passage, TurnPassage) and not each.passage.step
-    ]
+def _one_per_heading_match(ranked: list[Candidate]) -> list[Candidate]:
+    """Every section of a note matches by its title or path. Its decision, or its first section, stands for them all."""
+    worded = [each for each in ranked if each.spots]
+    documents = {each.document for each in worded}
+    first: dict[object, Candidate] = {}
+    for candidate in sorted((each for each in ranked if not each.spots), key=_least_decisive):
+        first.setdefault(candidate.document, candidate)
+        candidate.strong &= candidate.document not in documents
+    return worded + list(first.values())
+
+
+def _least_decisive(candidate: Candidate) -> tuple[bool, int]:
+    return not candidate.lowered.lstrip("# ").startswith(DECISION_HEADINGS), candidate.passage.offset
+
+
+def _put_answers_first(candidates: list[Candidate], question: Question) -> list[Candidate]:
+    """Pair each matching question with its reply. Gives the replies that match only through their question."""
+    spoken = [(each, turn) for each in candidates if isinstance(turn := each.passage, TurnPassage) and not turn.step]
     replies = {(turn.origin, turn.turn - 1): each for each, turn in spoken if turn.role != "user" and not turn.offset}
-    for candidate, turn in spoken:
-        if turn.role == "user" and _is_question(candidate.lowered):
-            reply, echo = replies.get((turn.origin, turn.turn)), _is_echo(candidate)
-            if echo and reply and reply.score < candidate.score * weights.ASKING:
-                reply.score = reply.signals["answers"] = candidate.score * weights.ASKING
-                reply.strong |= candidate.strong
-            candidate.signals["asking"] = weights.ECHO if echo else weights.ASKING
-            candidate.score *= candidate.signals["asking"]
-            candidate.strong &= not echo
+    added = []
+    for asking, turn in spoken:
+        if turn.role != "user" or not (line := _question_line(asking)):
+            continue
+        reply = asking.reply = replies.get((turn.origin, turn.turn))
+        matched = sum([spots[0][1] - spots[0][0] for term, spots in asking.spots.items() if not term.optional])
+        is_echo = matched >= weights.ECHO_SHARE * len(line) and (len(question.terms) > 1 or not reply or reply.spots)
+        if is_echo and reply and reply.score < asking.score * weights.ASKING:
+            added += [] if reply.spots else [reply]
+            reply.score = reply.signals["answers"] = asking.score * weights.ASKING
+            reply.strong |= asking.strong
+            reply.asked = asking
+        asking.signals["asking"] = weights.ECHO if is_echo else weights.ASKING
+        asking.score *= asking.signals["asking"]
+        asking.strong &= not is_echo
+    return added
 
 
 def _share(presence: Presence) -> float:
@@ -180,39 +200,36 @@ def _timeliness(candidate: Candidate, question: Question) -> float:
     return 1 / (1 + (days_off / weights.DATE_FADE_DAYS) ** 2)
 
 
-def _standing(candidate: Candidate, now: float, is_superseded: Callable[[str], bool]) -> float:
+def _standing(candidate: Candidate, now: float, is_dead_end: Callable[[str], bool]) -> float:
     passage = candidate.passage
     standing = weights.KIND[passage.kind]
     if isinstance(passage, NotePassage):
-        standing *= weights.SUPERSEDED if is_superseded(passage.path) else 1.0
+        standing *= weights.SUPERSEDED if is_dead_end(passage.path) else 1.0
         standing *= weights.ARCHIVED if is_archived(passage.path) else 1.0
     # A note without a date is kept up to date, so it counts as neither old nor new.
     age = weights.RECENCY_DAYS if passage.time is None else max(now - passage.time, 0) // DAY
     return standing * (1 + weights.RECENCY / (1 + age / weights.RECENCY_DAYS))
 
 
-def _is_question(text: str) -> bool:
-    text = text.strip()
-    return len(text) <= _LONGEST_QUESTION and (text.endswith(QUESTION_ENDS) or text.startswith(QUESTION_STARTS))
-
-
-def _is_echo(question: Candidate) -> bool:
-    """It consists largely of the query's own words."""
-    matched = sum([spots[0][1] - spots[0][0] for term, spots in question.spots.items() if not term.optional])
-    return matched >= weights.ECHO_SHARE * len(question.lowered)
+def _question_line(candidate: Candidate) -> str:
+    """The line of the first match, if it asks something."""
+    text, at = candidate.lowered, min([spots[0][0] for spots in candidate.spots.values()], default=-1)
+    line = text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0].strip() if at >= 0 else ""
+    asks = line.endswith(QUESTION_ENDS) or line.startswith(QUESTION_STARTS) or "？" in line or "? " in line
+    return line if asks and len(line) <= _LONGEST_QUESTION else ""
 
 
 def _is_reliable(candidate: Candidate, covered: Presence, question: Question) -> bool:
-    if any(phrase.quoted and phrase not in candidate.phrases for phrase in question.phrases):
+    if any(phrase.required and phrase not in candidate.phrases for phrase in question.phrases):
         return False
-    if (
-        question.identifier
-        and not candidate.phrases
-        and candidate.signals["order"] < weights.ORDER / 2
-        and question.neighbours
-    ):
-        return False  # its parts, scattered, are just words
-    found = sum([term.information * min(credit / weights.INFLECTION, 1) for term, credit in covered.items()])
+    if any(term.required and term not in covered for term in question.terms):
+        return False
+    is_scattered = bool(question.neighbours) and candidate.signals["order"] < weights.ORDER / 2
+    if question.identifier and not candidate.phrases and is_scattered:
+        return False
+    found = sum(
+        [term.information * term.trust * min(credit / weights.INFLECTION, 1) for term, credit in covered.items()]
+    )
     needed = weights.STRONG_SHARE - weights.STRONG_RELIEF * found / question.unique_word
     together = candidate.signals["proximity"] + candidate.signals["heading"] + candidate.signals["order"]
     share = found / question.information + weights.STRONG_TOGETHER * (min(together / weights.PROXIMITY, 1) - 0.5)

@@ -80,6 +80,9 @@ def every_term(terms: Iterable[Term]) -> Query:
 
 def phrase_query(phrase: Phrase) -> Query:
     spaced: list[str | tuple[int, str]] = [word for word in phrase.words if not is_unspaced(word[0])]
+    if phrase.is_version:  # its first number may be glued to a letter
+        spaced = spaced[1:]
+        return Query.phrase_query(SCHEMA, "words", spaced) if len(spaced) > 1 else _form_query(phrase.words[1])
     if len(spaced) == len(phrase.words) > 1:
         return Query.phrase_query(SCHEMA, "words", spaced)
     return all_of([_form_query(word) for word in phrase.words])

@@ -75,8 +75,8 @@ class Search:
             if not pool.is_notes:
                 self._add_neighbours(pool, found, NEIGHBOURS_BASE + limit)
 
-    def ranked(self, is_superseded: Callable[[str], bool] = lambda _: False) -> list[Candidate]:
-        return rank(list(self._candidates.values()), self.question, self.now, is_superseded)
+    def ranked(self, is_dead_end: Callable[[str], bool] = lambda _: False) -> list[Candidate]:
+        return rank(list(self._candidates.values()), self.question, self.now, is_dead_end)
 
     def _add_neighbours(self, pool: Pool, found: list[Candidate], count: int) -> None:
         """The answer to a matching question may share few of its words, so it is fetched by position."""

@@ -6,6 +6,7 @@ from mini_trellis.indexers.passages import NotePassage, TurnPassage
 from mini_trellis.indexers.schema import tag, tagged
 from mini_trellis.recall import weights
 from mini_trellis.recall.excerpts import cut_excerpt
+from mini_trellis.recall.language import DECISION_HEADINGS, NEGATIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Selection:
         self._search = search
         self._notes = notes
         self._lineages = lineages
-        self._features: dict[str, tuple[set[bytes], bytes]] = {}
+        self._features: dict[str, tuple[set[bytes], object]] = {}
 
     def fill(self, ranked: list[Candidate], limit: int) -> None:
         for candidate in ranked:
@@ -97,24 +98,43 @@ class Selection:
         return any(self._are_alike(excerpt.text, other.text) for _, other in self.chosen)
 
     def _are_alike(self, one: str, other: str) -> bool:
-        """A different number is a different fact, however much else is the same."""
+        """Another number or a negation makes another fact, however much else is the same."""
         for text in {one, other} - self._features.keys():
-            self._features[text] = _shingles(text), text.encode().translate(None, _NOT_DIGITS)
-        (own, digits), (its, its_digits) = self._features[one], self._features[other]
-        return digits == its_digits and len(own & its) > weights.NEAR_DUPLICATE * max(len(own), len(its))
+            self._features[text] = (
+                _shingles(text),
+                (text.encode().translate(None, _NOT_DIGITS), *map(text.lower().count, NEGATIONS)),
+            )
+        (own, facts), (its, its_facts) = self._features[one], self._features[other]
+        return facts == its_facts and len(own & its) > weights.NEAR_DUPLICATE * max(len(own), len(its))
 
     def _lift(self, path: str, old: Candidate, ranked: list[Candidate]) -> None:
         """The current note gets a hit even when only the old wording matches."""
-        best = next((candidate for candidate in ranked if candidate.document == path), None)
+        best = next((each for each in ranked if each.document == path and each.strong), None)
         if not best and self._notes and (passages := note_passages(self._notes, path)):
-            bodies = [each for each in passages if "\n" in each.text.strip() and not each.text.startswith("---")]
-            candidates = self._search.consider(list(bodies or passages[-1:]))
-            best = max(candidates, key=lambda each: sum(term.weight for term in each.spots))
-            self.added += 1
+            assert isinstance(old.passage, NotePassage)
+            (best,) = self._search.consider([_counterpart(passages, old.passage)])
+            self.added += best not in ranked
         if best:
             best.strong |= old.strong
             best.signals["succeeds"] = old.score
             self.chosen.append((best, cut_excerpt(best)))
+
+
+def _counterpart(passages: list[NotePassage], old: NotePassage) -> NotePassage:
+    """The section under the old one's heading, else the decision, else the first that says something."""
+
+    def fitness(passage: NotePassage) -> tuple[bool, ...]:
+        heading = passage.headings[-1].lower() if passage.headings else ""
+        lines = passage.text.strip().split("\n")[bool(heading) :]
+        says = not passage.text.lstrip().startswith("---") and any(line and ":" not in line[:15] for line in lines)
+        return (
+            says,
+            passage.headings[-1:] == old.headings[-1:],
+            heading.startswith(DECISION_HEADINGS),
+            heading != "status",
+        )
+
+    return max(passages, key=fitness)
 
 
 def _shingles(text: str) -> set[bytes]:

@@ -51,6 +51,11 @@ def _matching_turns(conversations: Conversations, query: str, limit: int) -> lis
     required = [term for term in search.question.terms if not term.optional]
     if required:
         search.consider(pool.best(every_term(required), max(_FEWEST_PASSAGES, limit * _PASSAGES_PER_SESSION)))
+    for term in required:
+        if term.typed != term.text:
+            conversations.corpus.warn(
+                {"code": "corrected", "message": f"Searched {term.text} in place of {term.typed}."}
+            )
     quoted = [phrase for phrase in search.question.phrases if phrase.quoted]
     return [candidate for candidate in search.ranked() if all(phrase in candidate.phrases for phrase in quoted)]
 

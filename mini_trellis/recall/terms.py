@@ -28,6 +28,8 @@ class Term:
         self.weight = weight
         self.information = 0.0
         self.optional = optional
+        self.required = False  # for a hit to be strong
+        self.trust = 1.0
         self.typed = text
         self.credits: dict[str, float] = {text: 1.0}
         self.counts: dict[str, int] = {}
@@ -83,12 +85,19 @@ class Phrase:
         self.quoted = quoted
         self.terms = terms or []
         self.literal = literal
+        self.required = quoted  # for a hit to be strong
+        self.is_version = len(words) > 1 and literal == ".".join(words) and all(word.isdecimal() for word in words)
 
     def find(self, text: str, lowered: str) -> Spot | None:
         at = lowered.find(self.words[0])
         while at >= 0:
             end = self._end_from(lowered, at + len(self.words[0]))
-            if end and is_boundary(text, at) and is_boundary(text, end):
+            starts = (
+                not text[at - 1 : at].isdecimal() and text[at - 1 : at] != "."
+                if self.is_version
+                else is_boundary(text, at)
+            )
+            if end and starts and is_boundary(text, end):
                 return at, end, 1.0
             at = lowered.find(self.words[0], at + 1)
         return None

@@ -6,6 +6,8 @@ TRANSLATION = 0.7  # `commit` for 提交: often the same idea, not always
 SYNONYM = 0.5  # `remove` for `delete`: near, but writers choose between them for a reason
 HALF_WORD = 0.6  # one character of a Chinese word often carries its meaning: 缺 for 缺少. Less if it is common
 
+GUESSED_WORD = 0.0  # towards being strong: with a letter changed or dropped, it may just be another word
+
 # How much a term weighs, beside its rarity.
 RARITY_POWER = 0.6  # a question's rarest word is often just the asker's own wording, so rarity is damped
 BORROWED_FREQUENCY = 0.5  # a word is not rare merely because the notes say it in the other language
@@ -13,7 +15,7 @@ LIGHT_WORD = 0.4  # see `language.py`
 LONE_CHARACTER = 0.5  # a leftover character is more often grammar than a word
 STRADDLING_PAIR = 0.25  # a pair across two words shows that they stand together, and no more
 PARTICLE_PAIR = 0.3  # the cohesion that a pair with a particle needs to pass for a word
-PASTED_TERMS = 4  # from this many terms on, an unknown number is taken for a line, a port or a process id...
+PASTED_TERMS = 4  # from this many words on, an unknown number is taken for a line, a port or a process id...
 PASTED_NUMBER = 0.15  # ...which differs from one occurrence of an error to the next
 
 # The signals. Each is a share of the query's weight, so they add up on one scale for notes and history.
@@ -58,7 +60,7 @@ KIND = {
     "command": 0.62,
 }
 ARCHIVED = 0.96
-SUPERSEDED = 0.9
+SUPERSEDED = 0.85
 ASKING = 0.9  # a question comes after an answer...
 ECHO = 0.6  # ...and far after it when it only asks the query again...
 ECHO_SHARE = 0.25  # ...which shows in this share of its characters being the query's words

@@ -75,7 +75,9 @@ def tool_call(name: str, arguments: Any, time: float | None, failed_with: str = 
     """Evidence of one call. An MCP tool's name includes its server's. `arguments` may still be JSON text."""
     name = name.lower()
     if names_us(name):
-        return [Turn(ASSISTANT, " ".join(_values(_parsed(arguments))), time, OWN_CALL)]
+        arguments = _parsed(arguments)
+        asked = arguments.get("query") or arguments.get("file") if isinstance(arguments, dict) else None
+        return [Turn(ASSISTANT, " ".join(_values(asked or arguments)), time, OWN_CALL)]
     if name in SHELL_TOOLS:
         arguments = _parsed(arguments)
         script = (arguments.get("command") or arguments.get("cmd")) if isinstance(arguments, dict) else arguments

@@ -45,6 +45,14 @@ def runs_us(script: str) -> bool:
     return any(_starts_us(words) for words in _commands(code))
 
 
+def own_arguments(script: str) -> list[list[str]]:
+    """The words of each command in the script that runs mini-trellis, through any `bash -c`."""
+    found = []
+    for words in filter(_starts_us, _commands(script)):
+        found += own_arguments(words[-1]) if words[-2:][0].lower() in _SCRIPT_FLAGS else [words]
+    return found
+
+
 def with_heredocs(script: str) -> list[tuple[str, list[str]]]:
     """Each line of code, with the lines of the here-document that it opens, if any."""
     parts: list[tuple[str, list[str]]] = []

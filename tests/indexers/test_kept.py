@@ -139,6 +139,21 @@ def test_forgetting_a_fork_leaves_its_parent(machine, find, memory, chat):
     assert paths(find("walrus")) == [chat.id]
 
 
+def test_forgetting_an_unlinked_copy_says_whose_only_copy_it_cuts(machine, find, memory, chat):
+    Chat(machine, "copy").append(chat.path.read_bytes())
+    chat.age(31)
+    find("walrus")
+    chat.path.unlink()
+    assert memory.forget("copy")["only_copies"] == [f"claude:{chat.id}"]
+
+
+def test_a_session_whose_store_is_gone_can_still_be_erased(machine, find, memory, chat):
+    find("walrus")
+    shutil.rmtree(machine.home / ".claude")
+    assert memory.forget(chat.id)["only_copies"] == [f"claude:{chat.id}"]
+    assert not machine.has_stored("walrus")
+
+
 def test_forgetting_a_project(machine, chat):
     Chat(machine, "other", cwd=machine.home / "other").user("a turtle")
     machine.mem("index")

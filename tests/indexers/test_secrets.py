@@ -36,6 +36,30 @@ SECRETS = [
     f"DJANGO_KEY={BODY}",
     f"数据库密码：{BODY[:8]}",
     f"sk-\x1b[1m{BODY}",
+    f"DB_PASSWORD_PROD={BODY[:8]}",
+    f"SECRET_KEY_BASE={BODY}",
+    f"API_KEY_2={BODY}",
+    f'password: "$e{BODY[:8]}!"',
+    f"DB_PASSWORD=Xk9({BODY[:8]}",
+    f"DB_PASSWORD=ab&{BODY[:8]}",
+    f"AWS_SECRET_ACCESS_KEY=/{BODY}",
+    f"Server=a;Password={BODY[:8]};",
+    f"postgres://u:pa/{BODY[:8]}@db",
+    f"https://{BODY}@example.com/team/shop.git",
+    f'os.environ["API_KEY"] = "{BODY}"',
+    f"config['password'] = '{BODY[:8]}'",
+    f"<password>{BODY[:8]}</password>",
+    f"define('DB_PASSWORD', '{BODY[:8]}');",
+    f"- name: DB_PASSWORD\n  value: {BODY[:8]}",
+    f"API Key：{BODY}",
+    f"token是{BODY}，别外传",
+    f"docker login -u dev -p {BODY[:8]}",
+    f"sshpass -p '{BODY[:8]}' ssh host",
+    f"redis-cli -h cache -a {BODY[:8]}",
+    f"aws configure set aws_secret_access_key {BODY}",
+    f"ALTER USER app WITH PASSWORD '{BODY[:8]}';",
+    f"CREATE USER app IDENTIFIED BY '{BODY[:8]}';",
+    f"curl localhost \\\n  -u admin:{BODY[:8]}",
 ]
 ORDINARY = [
     "commit 9f3a1c7e04b2d68bfcba9b2c4d69f3a1c7e04b2d in /home/dev/shop/src/task-runner-for-nightly-jobs.py",
@@ -48,6 +72,13 @@ ORDINARY = [
     "private_key: ~/.ssh/id_ed25519, primary key: order_id_2024, sort_key = 'created_at_2024_desc'",
     f"A key file starts with {PRIVATE} and is never committed.",
     "risk-assessment-for-the-2026-quarter and sk-learn-compatible-estimators, tests pass: 12345",
+    "The token is sha256-hashed, and the password is base64 encoded. 密钥是 AES-256 加密的。",
+    'errors = {password: "Password is required"}; Authorization: Basic credentials',
+    "token = base64_token; password = self.password2; max_token=10000000; tokenizer = Bpe2024Large",
+    "docs/sk-SK-localization-guide.md, pwd: C:/Users/a1, TOKEN_URL=/oauth2/token, SECRET_NAME=prod-db-2",
+    "mkdir -p build/2026 && docker login --password-stdin && password_min_length = 12",
+    "the access_token expires_after_3600_seconds; see https://example.com:8443/team/@dev",
+    'Literal["access_token", "refresh_token"]; token_endpoint_auth_method: TokenEndpointAuthMethod',
 ]
 
 
@@ -69,6 +100,11 @@ def test_cleaning_keeps_lines_and_gives_printable_text(pieces):
     cleaned = clean(text)
     assert cleaned.count("\n") == text.count("\n")
     assert not {"\x1b", "\x00", "\x9b", "\u202e"} & set(cleaned.encode().decode())
+
+
+@pytest.mark.parametrize("text", ["password: swordfish", "PASSWORD=swordfish", "Server=a;Password=swordfish;"])
+def test_a_plain_word_can_be_a_password(text):
+    assert clean(text) == text.replace("swordfish", "[REDACTED]")
 
 
 def test_no_route_shows_or_stores_a_secret(machine):

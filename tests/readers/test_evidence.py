@@ -46,8 +46,8 @@ def test_a_command_that_only_names_us_is_evidence(script):
 
 
 @pytest.mark.parametrize("name", ["mcp__mini-trellis__recall", "mcp_mini_trellis_recall", "mini-trellis-recall"])
-def test_an_mcp_call_to_us_gives_its_values(name):
-    assert kinds(tool_call(name, '{"query": "why retries", "limit": 3}', None, "x")) == [("own-call", "why retries 3")]
+def test_an_mcp_call_to_us_gives_its_query(name):
+    assert kinds(tool_call(name, '{"query": "why retries", "limit": 3}', None, "x")) == [("own-call", "why retries")]
 
 
 def test_a_written_file_is_cut_short_and_a_commit_message_is_not():

@@ -2,6 +2,8 @@
 
 import pytest
 
+from mini_trellis.cli.commands import commands
+from mini_trellis.recall.asker import _SWITCHES
 from tests.history import Chat, excerpts, paths
 
 CALL = 'cd src && mini-trellis mem recall "walrus  feeding" --json | head'
@@ -44,3 +46,16 @@ def test_the_environment_only_settles_a_tie(machine, asker):
 def test_a_session_that_died_in_the_same_call_long_ago_is_not_the_asker(find, asker):
     asker.shell(CALL).age(2)
     assert len(find("walrus feeding")) == 2
+
+
+def test_a_call_is_known_by_its_query_not_by_its_flags(machine, find, asker):
+    asker.user("It returns json.").shell("mini-trellis mem recall walrus --limit 5 feeding --json 2>&1 > out.txt")
+    assert paths(find("walrus feeding")) == ["other"]
+    assert paths(find("json")) == ["asker"]
+
+
+def test_every_switch_of_recall_and_search_is_known():
+    asking = [command for command in commands() if command.name in ("mem recall", "mem search")]
+    assert {option.flags[0] for command in asking for option in command.options if option.type is bool} == set(
+        _SWITCHES
+    )

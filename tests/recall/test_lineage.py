@@ -1,6 +1,6 @@
 import pytest
 
-from tests.history import paths
+from tests.history import Chat, paths
 
 OLD, NEW = "docs/adr/old.md", "docs/adr/new one.md"
 BODY = "# Callbacks\n\nRetry for ever.\n"
@@ -24,6 +24,9 @@ def old_hit(find):
         f"# Superseded\n\n## superseded_by: {NEW}\n\n{BODY}",
         f"# Callbacks\n\nsuperseded_by: {NEW}\n\nRetry for ever.\n",
         f"{BODY}\n## Status\n\nImplemented. Superseded by [ADR 2](./new%20one.md).\n",
+        f"{BODY}\n## Status\n\nSuperseded in May 2026 by [ADR 2](new%20one.md)\n",
+        f"{BODY}\n## Status\n\nReplaced by [ADR 2](new%20one.md)\n",
+        f"> **Superseded by [ADR 2](new%20one.md)**\n\n{BODY}",
         f"{BODY}\n- **Status**: 已被 [新方案](<new one.md>) 取代\n",
     ],
 )
@@ -48,6 +51,7 @@ def test_the_current_note_leads_even_when_only_the_old_wording_matches(machine, 
     [
         f"{BODY}\n## Status\n\nParts of this record were superseded by [ADR 2](new%20one.md).\n",
         f"{BODY}\n## Status\n\nWill be superseded by [ADR 2](new%20one.md).\n",
+        f"{BODY}\n## Status\n\nProposed; the cron job is replaced by [hooks](new%20one.md).\n",
         f"{BODY}\nAn example:\n\nsuperseded_by: {NEW}\n",
         f"---\nstatus: draft\nsuperseded_by:\n---\n{BODY}",
     ],
@@ -97,3 +101,15 @@ def test_no_budget_shows_the_old_note_without_the_new(machine, find):
         (NEW,),
         (NEW, OLD),
     }
+
+
+def test_the_successor_shows_its_decision_and_leads_a_chat_that_quotes_the_old_note(machine, find):
+    machine.write(OLD, BODY)
+    machine.write(NEW, "supersedes: old.md\n\n# Delivery\n\n## Context\n\nLong ago.\n\n## Decision\n\nFive attempts.\n")
+    Chat(machine).talk("hi", "Retry for ever.")
+    assert find("retry for ever", limit=1)[0]["excerpt"] == "## Decision\nFive attempts."
+
+
+def test_a_status_without_a_link_still_marks_the_note(machine, find):
+    machine.write(OLD, f"{BODY}\n## Status\n\nSuperseded by ADR-2\n")
+    assert old_hit(find)["status"] == "superseded"

@@ -248,3 +248,59 @@ def test_explain_gives_the_signals_behind_a_score(machine, find):
     signals = find("callback retries", explain=True)[0]["explain"]
     score, standing = signals.pop("score"), signals.pop("standing")
     assert score == pytest.approx(sum(signals.values()) * standing, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("query", "asked"),
+    [
+        ("which queue for emails", "Which queue should we use for emails?"),
+        ("邮件队列", "邮件用哪个队列？\n" + "日志 " * 200),
+        ("emails", "Tell me, which of the many queues that we have looked at should we use for emails?"),
+    ],
+)
+def test_a_matching_question_shows_its_reply(machine, find, query, asked):
+    Chat(machine).talk(asked, "SQS, because it is managed.")
+    (hit,) = find(query)
+    assert hit["strength"] == "strong" and hit["excerpt"].endswith("assistant: SQS, because it is managed.")
+
+
+def test_a_title_does_not_make_every_section_a_hit(machine, find):
+    machine.write(
+        "docs/a.md", "# Callback retries\n\n## Limits\n\nFive.\n\n## Storage\n\nA table.\n\n## Owners\n\nOps.\n"
+    )
+    Chat(machine).talk("hi", "We changed callback retries from 5 to 8.")
+    assert {hit["section"] for hit in find("callback retries")} == {"Limits", "assistant"}
+
+
+@pytest.mark.parametrize(
+    ("query", "strength"),
+    [
+        *((query, "weak") for query in ("admin port 9090", "v1.2.9", "3.2.1", "stale cache")),
+        *((query, "strong") for query in ("admin port 8080", "1.2.3", "v1.2.3", "python 3.11", "staet cache")),
+    ],
+)
+def test_another_number_or_word_is_not_to_be_relied_on(machine, find, query, strength):
+    machine.write("docs/a.md", "The admin port is 8080 since v1.2.3. The state cache needs Python (python3.11).")
+    assert find(query)[0]["strength"] == strength
+
+
+def test_the_quotes_in_a_traceback_are_not_a_phrase(machine, find):
+    trace = 'Traceback:\n  File "{}/pay.py", line {}, in charge\nKeyError: currency'
+    Chat(machine).user("run").shell("make", fails=trace.format("/home/dev/shop", 12))
+    assert [(hit["kind"], hit["strength"]) for hit in find(trace.format("/srv/app", 45))] == [("error", "strong")]
+
+
+def test_a_contradiction_is_not_a_duplicate(machine, find):
+    text = (
+        "When the gateway answers with a conflict, the worker that sent the request must {}retry it, "
+        + "and so on " * 9
+    )
+    machine.write("docs/a.md", text.format("") + "until the end of the day, whatever the merchant's settings say.")
+    machine.write("docs/b.md", text.format("not ") + "until the end of the day, whatever the merchant's settings say.")
+    assert len(find("gateway conflict")) == 2
+
+
+@pytest.mark.parametrize(("lead", "item"), [("| Name | Seconds |", "| {} | 30 |"), ("Never restart these:", "- {}")])
+def test_a_row_or_item_comes_with_its_lead_in(machine, find, lead, item):
+    machine.write("docs/a.md", "\n".join([lead, *(item.format(f"service{number}") for number in range(60))]))
+    assert find("service50")[0]["excerpt"].startswith(lead)

@@ -135,3 +135,18 @@ def test_the_budget_bounds_all_output(machine, memory):
         assert recalled["truncated"] and all(len(hit["excerpt"]) <= 400 for hit in recalled["hits"])
         assert budget < 500 or (recalled["hits"] and read["reads"])
     assert json.loads(outputs[0]) == recalled
+
+
+def test_a_printed_path_means_the_same_note_from_a_subfolder(machine):
+    machine.write("README.md", "root")
+    memory = machine.memory(machine.write("pkg/README.md", "package").parent)
+    assert [read["text"] for read in memory.read(["README.md:1", "./README.md"])["reads"]] == ["root", "package"]
+
+
+def test_a_change_late_in_a_long_section_is_shown(machine, memory, find):
+    note = machine.write(
+        "docs/a.md", "# Long\n\n" + "".join(f"Paragraph {n}. {'Filler. ' * 30}\n\n" for n in range(50)) + "walrus five"
+    )
+    ref = find("walrus")[0]["ref"]
+    note.write_text(note.read_text().replace("five", "six"))
+    assert "walrus six" in read_one(memory, ref)["text"]
