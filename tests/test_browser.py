@@ -172,7 +172,10 @@ def test_enter_on_a_turn_leaves_with_the_command_that_resumes_it(machine, browse
         assert "user: Why is the callback slow?" in person.screen
         await person.press("enter")
 
-    assert browse("lock", script).return_value == {"command": ["claude", "--resume", "today"], "cwd": str(machine.project)}
+    assert browse("lock", script).return_value == {
+        "command": ["claude", "--resume", "today"],
+        "cwd": str(machine.project),
+    }
 
 
 def test_typing_goes_on_during_a_slow_search_and_only_the_last_query_follows(browse, monkeypatch):

@@ -110,7 +110,7 @@ class Question:
         for term in unknown:
             if nearest := vocabulary.nearest(term.text):
                 is_slip = len(nearest) > len(term.text) or sorted(nearest) == sorted(term.text)
-                term.trust = 1.0 if is_slip or len(term.text) >= _UNMISTAKABLE_LETTERS else weights.GUESSED_WORD
+                term.is_guess = not is_slip and len(term.text) < _UNMISTAKABLE_LETTERS
                 for phrase in self.phrases:
                     phrase.words = [
                         nearest if word == term.text and not phrase.quoted else word for word in phrase.words

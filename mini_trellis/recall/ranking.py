@@ -80,9 +80,15 @@ def _put_answers_first(candidates: list[Candidate], question: Question) -> list[
     replies = {(turn.origin, turn.turn - 1): each for each, turn in spoken if turn.role != "user" and not turn.offset}
     added = []
     for asking, turn in spoken:
-        if turn.role != "user" or not (line := _question_line(asking)):
+        if turn.role != "user" or not asking.spots:
             continue
-        reply = asking.reply = replies.get((turn.origin, turn.turn))
+        reply, line = replies.get((turn.origin, turn.turn)), _question_line(asking)
+        if not line:  # a request or a report: it gives way only to a fuller reply that has all of its matches
+            if reply and asking.spots.keys() <= reply.spots.keys() and len(turn.text) < len(reply.passage.text):
+                reply.score = max(reply.score, asking.score)
+                asking.score *= weights.ASKING
+            continue
+        asking.reply = reply
         matched = sum([spots[0][1] - spots[0][0] for term, spots in asking.spots.items() if not term.optional])
         is_echo = matched >= weights.ECHO_SHARE * len(line) and (len(question.terms) > 1 or not reply or reply.spots)
         if is_echo and reply and reply.score < asking.score * weights.ASKING:
@@ -213,8 +219,8 @@ def _standing(candidate: Candidate, now: float, is_dead_end: Callable[[str], boo
 
 def _question_line(candidate: Candidate) -> str:
     """The line of the first match, if it asks something."""
-    text, at = candidate.lowered, min([spots[0][0] for spots in candidate.spots.values()], default=-1)
-    line = text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0].strip() if at >= 0 else ""
+    text, at = candidate.lowered, min([spots[0][0] for spots in candidate.spots.values()])
+    line = text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0].strip()
     asks = line.endswith(QUESTION_ENDS) or line.startswith(QUESTION_STARTS) or "？" in line or "? " in line
     return line if asks and len(line) <= _LONGEST_QUESTION else ""
 
@@ -224,12 +230,12 @@ def _is_reliable(candidate: Candidate, covered: Presence, question: Question) ->
         return False
     if any(term.required and term not in covered for term in question.terms):
         return False
+    if sum([term.information for term in covered if term.is_guess]) > weights.STRONG_GUESSED * question.information:
+        return False
     is_scattered = bool(question.neighbours) and candidate.signals["order"] < weights.ORDER / 2
     if question.identifier and not candidate.phrases and is_scattered:
         return False
-    found = sum(
-        [term.information * term.trust * min(credit / weights.INFLECTION, 1) for term, credit in covered.items()]
-    )
+    found = sum([term.information * min(credit / weights.INFLECTION, 1) for term, credit in covered.items()])
     needed = weights.STRONG_SHARE - weights.STRONG_RELIEF * found / question.unique_word
     together = candidate.signals["proximity"] + candidate.signals["heading"] + candidate.signals["order"]
     share = found / question.information + weights.STRONG_TOGETHER * (min(together / weights.PROXIMITY, 1) - 0.5)

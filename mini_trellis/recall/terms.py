@@ -29,7 +29,7 @@ class Term:
         self.information = 0.0
         self.optional = optional
         self.required = False  # for a hit to be strong
-        self.trust = 1.0
+        self.is_guess = False  # corrected to what may just be another word
         self.typed = text
         self.credits: dict[str, float] = {text: 1.0}
         self.counts: dict[str, int] = {}

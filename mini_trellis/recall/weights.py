@@ -6,8 +6,6 @@ TRANSLATION = 0.7  # `commit` for 提交: often the same idea, not always
 SYNONYM = 0.5  # `remove` for `delete`: near, but writers choose between them for a reason
 HALF_WORD = 0.6  # one character of a Chinese word often carries its meaning: 缺 for 缺少. Less if it is common
 
-GUESSED_WORD = 0.0  # towards being strong: with a letter changed or dropped, it may just be another word
-
 # How much a term weighs, beside its rarity.
 RARITY_POWER = 0.6  # a question's rarest word is often just the asker's own wording, so rarity is damped
 BORROWED_FREQUENCY = 0.5  # a word is not rare merely because the notes say it in the other language
@@ -72,6 +70,7 @@ SAME_SESSION = 0.95  # each further hit from one session: a second source is wor
 STRONG_SHARE = 0.83
 STRONG_RELIEF = 0.18  # less for each unique word's worth that it holds: half of a long pasted error is no accident
 STRONG_LEAST = 0.3
+STRONG_GUESSED = 0.33  # the most of it that may rest on a doubtful correction: `state` for `stale`
 STRONG_TOGETHER = 0.5  # more is needed of words that lie scattered over a passage, less of words that stand together
 
 NEAR_DUPLICATE = 0.85  # the share of text that two excerpts have in common, if their numbers agree too
