@@ -28,7 +28,18 @@ from mini_trellis.indexers.folders import size_on_disk
 
 USERS = 3
 SAMPLES = 20
-_GROUPS = ("writes", "answers", "upkeep", "kills", "stops", "damage", "warnings", "wrong answers", "errors")
+_GROUPS = (
+    "writes",
+    "answers",
+    "upkeep",
+    "kills",
+    "stops",
+    "damage",
+    "bus errors",
+    "warnings",
+    "wrong answers",
+    "errors",
+)
 _TROUBLES = (
     mishaps.keep_watching,
     mishaps.keep_indexing,

@@ -1,5 +1,6 @@
 """The processes of a soak test, and the tally of what happened to them."""
 
+import signal
 import subprocess
 import threading
 import time
@@ -69,6 +70,9 @@ class Stage:
 
     def check_exit(self, actor: Actor, stderr: str) -> bool:
         """Whether it ended well. Any other end that we did not cause is an error."""
-        if (code := actor.process.returncode) and not actor.killed:
+        code = actor.process.returncode
+        if code == -signal.SIGBUS:  # the kernel's answer to reading a mapped file just as we truncate it
+            self.fault("bus errors", actor.role, "The call is made again, and its answer is checked.")
+        elif code and not actor.killed:
             self.fault("errors", f"{actor.role} exited {code}", stderr[-1500:])
         return code == 0
