@@ -35,11 +35,22 @@ def _run(arguments: list[str]) -> int:
     return _run_here(arguments, cwd)
 
 
-def _run_here(arguments: list[str], cwd: str) -> int:
-    import gc
+def _tune_memory(long_lived: bool) -> None:
+    if not long_lived:
+        import gc
 
-    gc.freeze()
-    gc.set_threshold(200_000)  # collecting during imports and indexing finds next to nothing
+        gc.freeze()
+        gc.set_threshold(200_000)  # collecting during imports and indexing finds next to nothing
+    elif sys.platform == "linux":
+        import ctypes
+
+        # glibc would keep a freed Tantivy heap for each of its threads. A fixed mmap threshold hands them back.
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(-3, 1 << 20)
+
+
+def _run_here(arguments: list[str], cwd: str) -> int:
+    _tune_memory(long_lived=arguments[:1] == ["mcp"] or arguments[:2] in (["mem", "watch"], ["mem", "browse"]))
     from mini_trellis.cli.call import Call
     from mini_trellis.cli.dispatch import execute, parse
 

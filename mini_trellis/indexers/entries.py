@@ -51,6 +51,7 @@ class Reading:
         self.passages = 0
         self.expects_turns = True
         self.failed = False
+        self.retry = False
         self.withheld: list[str] = []
         self.problems: list[str] = []
         self.sessions: dict[str, SessionRecord] = {}

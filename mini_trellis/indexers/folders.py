@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 import time
 
 from mini_trellis.environment import Environment
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 FORMAT = "index-1"  # changes with the schema, the analysis, a reader's output or the redaction rules
 
 _ABANDONED_SECONDS = 60
+_LOCK_ATTEMPTS = 200
+_SHARED_MEMORY = "/dev/shm"
 
 
 def private_temp(environment: Environment, create: bool = True) -> str | None:
@@ -84,6 +87,10 @@ class IndexFolder:
     def in_cache(self) -> bool:
         return self._home == self._real
 
+    def real(self) -> str | None:
+        """The current generation in the cache itself."""
+        return _latest(self._real)
+
     def locate(self) -> str | None:
         """The folder to open: in the cache, else a sandbox's stand-in for it, else None."""
         try:
@@ -93,7 +100,7 @@ class IndexFolder:
             pass
         if not (sandbox := sandbox_cache(self._environment)):
             return None
-        real = _latest(self._real)
+        real = self.real()
         state = digest(f"{real}{stamp(os.path.join(real, 'meta.json'))}" if real else "", 8)
         self._home = os.path.join(sandbox, FORMAT, f"{self._name}-{state}")
         try:
@@ -114,8 +121,7 @@ class IndexFolder:
             make_private(self._home, top)
             self._sweep_others(top)
             folder = self._publish(1, seed)
-        # Even a reader takes this lock. A real attempt, because `os.access` does not see every sandbox's rules.
-        os.close(os.open(os.path.join(folder, ".tantivy-meta.lock"), os.O_WRONLY | os.O_CREAT, 0o600))
+        _try_reader_lock(folder)
         return folder
 
     def _publish(self, generation: int, seed: str | None) -> str:
@@ -179,6 +185,39 @@ def is_intact(folder: str) -> bool:
     except (OSError, ValueError):
         return False
     return True
+
+
+def borrow_links(real: str) -> str | None:
+    """A folder of links to an index, for just long enough to open it. A read-only sandbox still has shared memory."""
+    folder = os.path.join(_SHARED_MEMORY, f"mini-trellis-{os.urandom(8).hex()}")
+    try:
+        os.mkdir(folder, 0o700)
+        _link_segments(real, folder)
+    except OSError:
+        remove(folder)
+        return None
+    return folder
+
+
+def _try_reader_lock(folder: str) -> None:
+    """Even a reader takes this lock, and Tantivy would wait for ever behind a stopped process.
+
+    A real attempt, because `os.access` does not see every sandbox's rules.
+    """
+    lock = os.open(os.path.join(folder, ".tantivy-meta.lock"), os.O_WRONLY | os.O_CREAT, 0o600)
+    try:
+        if sys.platform != "win32":
+            import fcntl
+
+            for attempts_left in reversed(range(_LOCK_ATTEMPTS)):
+                try:
+                    return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    if not attempts_left:
+                        raise
+                    time.sleep(0.002)
+    finally:
+        os.close(lock)
 
 
 def _abandoned(path: str) -> bool:

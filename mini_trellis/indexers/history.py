@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from mini_trellis.indexers.history_changes import HistoryChanges, Shelf
+from mini_trellis.indexers.history_changes import HistoryChanges
 from mini_trellis.indexers.policy import Policy
-from mini_trellis.indexers.scope import ENCODED, EXCLUDED, UNPLACED, Scope, home_locations, project_locations
+from mini_trellis.indexers.scope import ENCODED, EXCLUDED, UNPLACED, Scope, Shelf, home_locations, project_locations
 from mini_trellis.indexers.settings import Settings, load_settings
 from mini_trellis.indexers.store import AUTO, Store
 

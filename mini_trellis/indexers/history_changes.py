@@ -15,14 +15,14 @@ import time
 
 from mini_trellis.indexers.entries import UNREAD_ENTRY, Reading
 from mini_trellis.indexers.schema import tag
-from mini_trellis.indexers.scope import EXCLUDED, UNPLACED, kept_folder
+from mini_trellis.indexers.scope import EXCLUDED, UNPLACED, Shelf, kept_folder
 from mini_trellis.indexers.seen import note_seen
 from mini_trellis.indexers.stamps import MISSING, UNREAD, settled, stamp, stamps
 from mini_trellis.indexers.tree import Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from mini_trellis.environment import Environment
     from mini_trellis.indexers.entries import Entry
@@ -42,16 +42,8 @@ _PILE_FOLDERS = 30
 _QUIET_SECONDS = 120
 
 _BYTES_PER_PASSAGE = 3_000
+_CREW_BYTES, _HUGE_BYTES = 60_000_000, 40_000_000
 _CHECKPOINT_BYTES = 1_500_000_000
-
-
-class Shelf:
-    __slots__ = ("location", "place", "id")
-
-    def __init__(self, location: Location, place: str) -> None:
-        self.location = location
-        self.place = place
-        self.id = location.shelf(place)
 
 
 class HistoryChanges:
@@ -79,16 +71,11 @@ class HistoryChanges:
         self._trees: dict[str, Tree] = {}
         self._checked: list[Shelf] = []
         self._removed: list[str] = []
-        self._surveyed: object = None
         self._stale: list[tuple[Shelf, str, Stamp, int]] = []
 
     @property
     def any(self) -> bool:
         return bool(self._stale or self._catalogue.edited)
-
-    @property
-    def signature(self) -> object:
-        return [(shelf.id, source, taken) for shelf, source, taken, _ in self._stale], self._removed, self._surveyed
 
     def survey(self, locations: Iterable[Location]) -> None:
         known_agents = {name.partition(":")[0] for name in self._catalogue.get("stores")}
@@ -102,15 +89,14 @@ class HistoryChanges:
             if was_there and location.store.patterns and not location.expired:
                 self.troubles.append(("store-unreachable", location.root, "is unreachable"))
         self.worth_commit |= self.job_bytes > _PILE_BYTES
-        self._surveyed = {key: dict(record) for key, record in self._catalogue.edited.items()}
 
     def apply(self, sink: Sink) -> None:
         for removed in self._removed:
             sink.delete(removed)
         done = saved = 0
-        for shelf, source, taken, size in self._stale:
-            entries = self._catalogue.edit(shelf.id)
-            entries[source] = self._ingest(shelf.location).read(shelf, source, taken, entries[source], sink)
+        for number, entry in self._read_stale(sink):
+            shelf, source, _, size = self._stale[number]
+            self._catalogue.edit(shelf.id)[source] = entry
             done += size
             if self._progress:
                 self._progress(done, self.job_bytes)
@@ -122,6 +108,26 @@ class HistoryChanges:
         for shelf in self._checked:
             if shelf.location.agent.retention and not shelf.location.expired:
                 note_seen(kept_folder(self._environment, shelf.location), shelf.place)
+
+    def _read_stale(self, sink: Sink) -> Iterator[tuple[int, Entry]]:
+        jobs = {
+            number: (shelf, source, taken, self._catalogue.get(shelf.id)[source])
+            for number, (shelf, source, taken, _) in enumerate(self._stale)
+        }
+        # A helper holds a transcript's rows all at once, so a huge one is streamed here instead.
+        modest = {number: job for number, job in jobs.items() if self._stale[number][3] < _HUGE_BYTES}
+        if sum(self._stale[number][3] for number in modest) > _CREW_BYTES and (os.cpu_count() or 1) > 1:
+            from mini_trellis.indexers.crew import read_apart
+
+            for number, entry, deleted, rows in read_apart(self._environment, sink.durable, modest):
+                for each in deleted:
+                    sink.delete(each)
+                for row in rows:
+                    sink.add_row(row)
+                del jobs[number]
+                yield number, entry
+        for number, job in jobs.items():
+            yield number, self._ingest(job[0].location).read(*job, sink)
 
     def _survey(self, location: Location) -> None:
         store = location.store

@@ -23,10 +23,9 @@ if TYPE_CHECKING:
 
     from mini_trellis.environment import Environment
     from mini_trellis.indexers.entries import Entry
-    from mini_trellis.indexers.history_changes import Shelf
     from mini_trellis.indexers.kept import KeptCopies
     from mini_trellis.indexers.policy import Policy
-    from mini_trellis.indexers.scope import Location
+    from mini_trellis.indexers.scope import Location, Shelf
     from mini_trellis.indexers.sink import Sink
     from mini_trellis.indexers.stamps import Stamp
     from mini_trellis.transcripts.model import Turn
@@ -92,6 +91,8 @@ class Ingest:
         companions = {*source.companions, *(companion for companion, _ in entry[1] if resumes)}
         stamps = tuple((companion, settled(stamp(companion))) for companion in sorted(companions))
         flags = _conclude(reading, source, taken)
+        if reading.retry:  # the fault may be this moment's, not the file's
+            return UNREAD, stamps, flags, reading.encode()
         return taken if store.resumable or store.database else settled(taken), stamps, flags, reading.encode()
 
     def only_grew(self, path: str, taken: Stamp, entry: Entry) -> bool:
@@ -104,9 +105,12 @@ class Ingest:
     def _items(self, source: Source, reading: Reading) -> Iterator[Session | Turn]:
         try:
             yield from self._reader.read(source)
+        except FileNotFoundError:
+            source.nothing_to_read()  # deleted just now, which the next call notices
         except Exception as error:  # one bad file never stops the rest
             source.report(_describe(error))
             reading.failed = True
+            reading.retry = isinstance(error, MemoryError | OSError) and not isinstance(error, PermissionError)
 
     def _admitted(self, items: Iterator[Session | Turn], reading: Reading, source: Source) -> Iterator[Session | Turn]:
         """What may be stored, redacted."""

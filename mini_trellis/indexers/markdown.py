@@ -20,12 +20,16 @@ from mini_trellis.indexers.redact import clean
 from mini_trellis.indexers.stamps import digest
 
 _LONGEST_HEADING = 160
-_PARSER = MarkdownIt("commonmark")
+# A quotation holds none of our headings, and markdown-it takes quadratic time over some.
+_PARSER = MarkdownIt("commonmark").disable(["blockquote", "reference"])
+_QUOTED_LINE = re.compile(r"^ {0,3}>.*", re.MULTILINE)
 # markdown-it spends its time per character, yet only the start of a line decides which block it belongs to.
 _PROSE_TAIL = re.compile(r"^([ \t>*+\-#|\d.)]*+[^\W\d_])[^\n>]++$", re.MULTILINE)
 _OWN_BLOCK = re.compile(f"{OWN_BLOCK_START}.{{0,8000}}?{OWN_BLOCK_END}", re.DOTALL)  # what `init` writes
 _ENTRY_HEADING = re.compile(r"Session \d+\b", re.IGNORECASE)
 _DATE_LINE = re.compile(r"^[-*> ]*(?:date|日期)[* ]*[:：](.*)", re.IGNORECASE | re.MULTILINE)
+_SLASHED_DATE = re.compile(r"[* ]*\d\d?/\d\d?/\d{4} *")
+_TASK_KEYS = ("title", "description", "status", "createdAt")
 _TASK_TOKEN = re.compile(r'"((?:[^"\\\n]|\\.)*+)"?(?:\s*+:\s*+("(?:[^"\\]|\\.)*+"))?|[{}\[\]]')
 _TASK_FOLDER_DATE = re.compile(r"/(\d{4})-(\d\d)/(\d\d)-(\d\d)-")
 
@@ -53,7 +57,7 @@ def parse_note(path: str, raw: str) -> Note:
     """Raises `ValueError` for a `task.json` that is not one."""
     if path.endswith(".json"):
         return _parse_task(path, raw)
-    text = clean(raw.replace("\r\n", "\n").replace("\r", "\n"))
+    text = clean(raw.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
     text = _OWN_BLOCK.sub(lambda block: "\n" * block[0].count("\n"), text)
     head = read_head(text)
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
@@ -64,6 +68,8 @@ def parse_note(path: str, raw: str) -> Note:
     if kind == "journal":
         headings = _entries(headings)
     note_time = _date_of_note(path, head)
+    if unclear := _unclear_date(text, head, kind):
+        head.problem = head.problem or f"the date {unclear} may mean two days; write it as YYYY-MM-DD"
     sections = _sections(headings, len(text))
     repeats, seen = Counter(trail for trail, *_ in sections), Counter[tuple[str, ...]]()
     for number, (trail, start, body_start, end) in enumerate(sections):
@@ -85,7 +91,7 @@ def _outline(text: str, body_start: int, line_starts: list[int]) -> tuple[list[_
     """The headings, and where each block or item of a top-level list begins."""
     body = "\n" * text.count("\n", 0, body_start) + text[body_start:]
     tokens: list[Token] = []
-    _PARSER.block.parse(_PROSE_TAIL.sub(r"\1", body), _PARSER, {}, tokens)
+    _PARSER.block.parse(_PROSE_TAIL.sub(r"\1", _QUOTED_LINE.sub("- q", body)), _PARSER, {}, tokens)
     headings, blocks = [], []
     for token in tokens:
         if token.map and (token.level == 0 or (token.level == 1 and token.type == "list_item_open")):
@@ -141,6 +147,11 @@ def _date_of_note(path: str, head: Head) -> int | None:
     return _first_date(*stated, path, begun)
 
 
+def _unclear_date(text: str, head: Head, kind: str) -> str | None:
+    stated = [str(head.fields.get("date", "")), *(_DATE_LINE.findall(text) if kind == "journal" else ())]
+    return next((each.strip("* ") for each in stated if _SLASHED_DATE.fullmatch(each) and not find_date(each)), None)
+
+
 def _first_date(*texts: str) -> int | None:
     return next((found[0] for text in texts if text and (found := find_date(text[:300]))), None)
 
@@ -155,7 +166,7 @@ def _parse_task(path: str, raw: str) -> Note:
     depth = 0
     for token in _TASK_TOKEN.finditer(raw):
         depth += (token[0] in "{[") - (token[0] in "}]")
-        if depth == 1 and token[2] and token[1] in ("title", "description", "status", "createdAt"):
+        if depth == 1 and token[2] and token[1] in _TASK_KEYS and token[1] not in values:
             values[token[1]] = value = " ".join(clean(json.loads(token[2], strict=False)).split())
             if value and token[1] != "createdAt":
                 lines.setdefault(raw.count("\n", 0, token.start()), []).append(f"{token[1]}: {value}")

@@ -12,7 +12,7 @@ from mini_trellis.indexers.yaml_text import load_mapping
 _HEAD_LINES = 40
 _FRONT_MATTER = re.compile(r"(\s*)---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _KEY_LINE = re.compile(r"(?:#{1,6} +|[-*>] +)?\**([\w -]{1,30}?)\** ?[:：]\**(.*)")
-_LINK = re.compile(r"\[[^\]\n]{0,300}\]\(\s*(?:<([^>\n]{1,500})>|((?:[^()\s]|\([^()\s]*\)){1,500}))[^)\n]{0,300}\)")
+_LINK = re.compile(r"\]\(\s{0,9}(?:<([^>\n]{1,500})>|((?:[^()\s]|\([^()\s]*\)){1,500}))[^)\n]{0,300}\)")
 _WIKI_LINK = re.compile(r"\[\[([^\]|#\n]+)[^\]\n]*\]\]")
 _STATUS_SECTION = re.compile(
     r"^(?:#{1,6} +(?:status|状态):? *\n|(?:status|状态)\n-+\n)((?:(?!#).*\n?){1,12})"
@@ -54,7 +54,7 @@ def read_head(text: str) -> Head:
             head.fields = dict(filter(None, map(_key_line, fenced[2].split("\n"))))
     body = text[head.front_matter_chars :]
     head.fields = _leading_fields(body) | {_key(name): value for name, value in head.fields.items()}
-    status = str(head.fields.get("status", "")).strip("\"'* ")
+    status = str(head.fields.get("status", ""))[:2000].strip("\"'* ")
     stated = _STATUS_SECTION.search(body[:8192])
     statuses = [status, (stated[1] or stated[2] or stated[3] or "").strip() if stated else ""]
     head.superseded = any(_SUPERSEDED.match(each) and not _IN_PART.search(each.partition("\n")[0]) for each in statuses)

@@ -18,6 +18,7 @@ from mini_trellis.indexers.view import Catalogue
 from mini_trellis.indexers.yaml_text import decode, load_mapping, section, strings
 
 LARGEST_NOTE_BYTES = 20_000_000
+MOST_NOTE_LINES = 300_000
 NEAR_FOLDERS = 300  # checked on every call, besides those that hold or lead to notes
 
 _RECORDS = ("notes", "marks", "links", "problems")
@@ -28,9 +29,8 @@ _USUAL_NOTES = 500
 class NoteChanges:
     worth_commit = True  # loading the Markdown parser costs more than a commit
 
-    def __init__(self, root: str, environment: Environment, catalogue: Catalogue, differences: list[object]) -> None:
-        self.signature = differences
-        self.job_bytes = _JOB_BYTES_PER_NOTE * (len(differences) if catalogue.get("near") else _USUAL_NOTES)
+    def __init__(self, root: str, environment: Environment, catalogue: Catalogue, differences: int) -> None:
+        self.job_bytes = _JOB_BYTES_PER_NOTE * (differences if catalogue.get("near") else _USUAL_NOTES)
         self._root = root
         self._environment = environment
         self._catalogue = catalogue
@@ -86,8 +86,13 @@ class NoteChanges:
         try:
             content = _read(absolute)
             text = decode(content)
+            if content.count(b"\n") > MOST_NOTE_LINES:
+                edit("problems")[path] = ("doc-too-large", f"is over the limit of {MOST_NOTE_LINES:,} lines")
+                return
             path.encode()
             note = parse_note(path, text)
+        except FileNotFoundError:
+            return  # deleted just now; its stamp differs, so the next call drops it
         except (OSError, ValueError) as error:
             edit("problems")[path] = ("doc-unreadable", f"cannot be read: {getattr(error, 'strerror', None) or error}")
             return

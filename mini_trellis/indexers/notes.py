@@ -37,6 +37,7 @@ class NotesIndex:
         self.root = root
         self._environment = environment
         self.store = Store(environment, notes_family(root), "0")
+        self._watched: tuple[object, dict[str, bool]] = (None, {})
 
     def refresh(self, mode: str = AUTO) -> View:
         view = self.store.reconcile(lambda catalogue: self._compare(catalogue, mode), mode)
@@ -57,6 +58,11 @@ class NotesIndex:
 
     def folders_to_watch(self, view: View) -> dict[str, bool]:
         """Each with whether to watch below it too. Never the whole project, which may hold a `node_modules`."""
+        if self._watched[0] is not view.catalogue.snapshot:
+            self._watched = view.catalogue.snapshot, self._note_folders(view)
+        return self._watched[1]
+
+    def _note_folders(self, view: View) -> dict[str, bool]:
         watched = {"": False}
         for path in sorted(view.catalogue.get("notes"), key=len):
             names = path.split("/")[:-1]
@@ -66,25 +72,22 @@ class NotesIndex:
         watched |= dict.fromkeys({".trellis", *DOC_TREES} & view.catalogue.get("near").keys(), True)
         return {os.path.normpath(os.path.join(self.root, folder)): deep for folder, deep in watched.items()}
 
-    def _differences(self, catalogue: Catalogue, mode: str) -> list[object]:
+    def _differences(self, catalogue: Catalogue, mode: str) -> int:
+        """About how many things have changed."""
         near = catalogue.get("near")
         if not near:
-            return [time.time()]
+            return 1
         prefix, notes, watched = os.path.join(self.root, ""), catalogue.get("notes"), catalogue.get("watched")
-        paths = [prefix + path for path in notes] + list(watched)
+        current = stamps([prefix + path for path in notes] + list(watched))
         known = [taken for taken, _ in notes.values()] + list(watched.values())
-        found: list[object] = []
-        if (current := stamps(paths)) != known:
-            found += [(path, now) for path, now, then in zip(paths, current, known, strict=True) if now != then]
+        found = 0 if current == known else sum(now != then for now, then in zip(current, known, strict=True))
         # A folder's time also moves when code is saved in it, which is no reason for a survey.
         current = stamps([prefix + folder if folder else self.root for folder in near])
         touched = [folder for folder, now in zip(near, current, strict=True) if now != near[folder][0]]
-        relisted = [(folder, list_folder(prefix + folder)) for folder in touched]
-        found += [each for each in relisted if len(touched) > _MOST_RELISTED or each[1] != near[each[0]][1]]
+        found += len(touched) > _MOST_RELISTED or sum(list_folder(prefix + each) != near[each][1] for each in touched)
         if far := catalogue.get("far"):
             overdue = mode == COMMIT or abs(time.time() - far["time"]) > FAR_FOLDERS_SECONDS
-            if overdue or stamp(git_index(self.root, self._environment.home)) != far["git"]:
-                found.append(time.time())
+            found += overdue or stamp(git_index(self.root, self._environment.home)) != far["git"]
         return found
 
 

@@ -12,7 +12,7 @@ from mini_trellis.transcripts.model import COMMAND, DIALOGUE, EDIT, MARKER, NUMB
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from mini_trellis.indexers.entries import Reading
-    from mini_trellis.indexers.history_changes import Shelf
+    from mini_trellis.indexers.scope import Shelf
     from mini_trellis.indexers.sink import Sink
     from mini_trellis.transcripts.model import Turn
 

@@ -98,10 +98,12 @@ Passage = NotePassage | TurnPassage
 
 def cut_points(text: str, start: int, end: int, blocks: list[int] | None = None) -> list[int]:
     """Where the passages of `text[start:end]` begin: at a block if possible, else a line, sentence or word."""
-    cuts = [start]
+    cuts, upcoming, block = [start], blocks[::-1] if blocks else [], 0
     while end - start > TARGET_CHARS * 4 // 3:
         low, high = start + TARGET_CHARS // 3, start + TARGET_CHARS
-        start = max((block for block in blocks or () if low < block <= high), default=0) or _break(text, low, high)
+        while upcoming and upcoming[-1] <= high:
+            block = upcoming.pop()
+        start = block if block > low else _break(text, low, high)
         cuts.append(start)
     return cuts
 

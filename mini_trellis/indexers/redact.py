@@ -15,6 +15,7 @@ REDACTED = "[REDACTED]"
 _TERMINAL_ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))"
 _RUN_SHAPE = bytes(97 if code < 128 and (chr(code).isalnum() or chr(code) in "_-") else 32 for code in range(256))
 _LONG_RUN = b"a" * 16  # every provider's token has one
+_SLICE = 4096
 _NAMES = ("pass", "pwd", "secret", "token", "key")
 _PHRASES = ("authorization", "bearer ", "identified ")
 _FLAGS = (" -u ", " --user ", " -p", " -a ")
@@ -28,8 +29,9 @@ def clean(text: str) -> str:
 
         text = re.sub(_TERMINAL_ESCAPE, "", text)
     text = printable(text)
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text)
+    if not text.isascii() and not unicodedata.is_normalized("NFC", text):
+        # In slices, because a long run of combining marks takes quadratic time.
+        text = "".join([unicodedata.normalize("NFC", text[at : at + _SLICE]) for at in range(0, len(text), _SLICE)])
     spans = _secrets(text)
     if not spans:
         return text

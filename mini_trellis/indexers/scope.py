@@ -93,6 +93,15 @@ class Location:
         return path
 
 
+class Shelf:
+    __slots__ = ("location", "place", "id")
+
+    def __init__(self, location: Location, place: str) -> None:
+        self.location = location
+        self.place = place
+        self.id = location.shelf(place)
+
+
 def kept_folder(environment: Environment, location: Location) -> str:
     return os.path.join(environment.data, "kept", f"{location.agent.name}-{digest(location.root, 10)}")
 

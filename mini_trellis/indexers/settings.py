@@ -82,10 +82,10 @@ def _parse(content: bytes, environment: Environment) -> dict[str, Any]:
     _only(set(watcher), "autostart")
     homes = history.get("homes") or []
     return {
-        "keep": switch(history.get("keep", "true"), "history.keep"),
+        "keep": switch(history.get("keep") or "true", "history.keep"),
         "exclude": [environment.expand(glob) for glob in strings(history.get("exclude"), "history.exclude")],
         "homes": [_home(home, environment) for home in (homes if isinstance(homes, list) else [homes])],
-        "autostart": switch(watcher.get("autostart", "true"), "watcher.autostart"),
+        "autostart": switch(watcher.get("autostart") or "true", "watcher.autostart"),
     }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+import os
 
 from tantivy import Document
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from mini_trellis.indexers.passages import Passage
     from mini_trellis.indexers.view import Catalogue
 
+Row = tuple[dict[str, str], dict[str, int], bytes]  # a document in plain values: texts, numbers, what is stored
+
 _SMALL_HEAP, _LARGE_HEAP = 15_000_000, 96_000_000
 _LARGE_JOB_BYTES = 4_000_000
 _BURST = 500  # waking the indexing thread for each document costs more than indexing a short one
@@ -31,8 +34,10 @@ class WriteError(Exception):
 
 
 def open_writer(index: Index, job_bytes: int) -> IndexWriter:
-    """Raises `ValueError` while another writer is open. One thread, because the Python that feeds it needs a core."""
-    return index.writer(_LARGE_HEAP if job_bytes > _LARGE_JOB_BYTES else _SMALL_HEAP, 1)
+    """Raises `ValueError` while another writer is open. Few threads, because the Python that feeds them needs cores."""
+    if job_bytes <= _LARGE_JOB_BYTES:
+        return index.writer(_SMALL_HEAP, 1)
+    return index.writer(_LARGE_HEAP, 2 if (os.cpu_count() or 1) > 3 else 1)
 
 
 class Sink:
@@ -41,24 +46,24 @@ class Sink:
     durable: bool
 
     def add(self, passage: Passage, tags: str, searchable: bool = True) -> None:
-        document = Document()
-        document.add_text("tags", tags)
-        grams = ""
+        texts, numbers = {"tags": tags}, {} if passage.time is None else {"time": passage.time}
         if searchable:
-            words, grams, passage.plain = split_scripts(passage.text)
-            document.add_text("words", words)
-            if grams:
-                document.add_text("grams", grams)
+            texts["words"], texts["grams"], passage.plain = split_scripts(passage.text)
         if not isinstance(passage, NotePassage):
-            document.add_integer("turn", passage.turn)
+            numbers["turn"] = passage.turn
         elif searchable:
-            document.add_text("characters", grams)
-            words, grams, _ = split_scripts(passage.label)
-            document.add_text("label_words", words)
-            document.add_text("label_grams", grams)
-        if passage.time is not None:
-            document.add_integer("time", passage.time)
-        document.add_bytes("data", marshal.dumps(passage.stored(), _MARSHAL_VERSION))
+            texts["characters"] = texts["grams"]
+            texts["label_words"], texts["label_grams"], _ = split_scripts(passage.label)
+        self.add_row((texts, numbers, marshal.dumps(passage.stored(), _MARSHAL_VERSION)))
+
+    def add_row(self, row: Row) -> None:
+        document = Document()
+        for field, text in row[0].items():
+            if text:
+                document.add_text(field, text)
+        for field, number in row[1].items():
+            document.add_integer(field, number)
+        document.add_bytes("data", row[2])
         self._put(document)
 
     def delete(self, tag: str) -> None:
@@ -86,10 +91,7 @@ class DiskSink(Sink):
     def checkpoint(self) -> None:
         for key, record in self._catalogue.edited.items():
             self.delete(schema.tag("record", key))
-            document = Document()
-            document.add_text("tags", schema.tag("record", key))
-            document.add_bytes("data", marshal.dumps(record, _MARSHAL_VERSION))
-            self._put(document)
+            self.add_row(({"tags": schema.tag("record", key)}, {}, marshal.dumps(record, _MARSHAL_VERSION)))
         self._flush()
         _attempt(self._writer.commit)
 

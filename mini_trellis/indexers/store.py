@@ -7,7 +7,7 @@ import time
 
 from mini_trellis.errors import BacklogError
 from mini_trellis.indexers import schema
-from mini_trellis.indexers.folders import IndexFolder, is_intact, sweep
+from mini_trellis.indexers.folders import IndexFolder, borrow_links, is_intact, remove, sweep
 from mini_trellis.indexers.stamps import stamp
 from mini_trellis.indexers.view import Catalogue, DamagedIndexError, Snapshot, View
 
@@ -26,10 +26,6 @@ if TYPE_CHECKING:
 
         job_bytes: int  # roughly how much there is to read
         worth_commit: bool
-
-        @property
-        def signature(self) -> object:
-            """Equal for equal changes, so that an overlay can be used again."""
 
         def apply(self, sink: Sink) -> None: ...
 
@@ -52,7 +48,7 @@ class Store:
     def __init__(self, environment: Environment, family: str, variant: str) -> None:
         self._place = IndexFolder(environment, family, variant, schema.create)
         self._opened: tuple[object, Index | None, Snapshot] = (None, None, Snapshot())
-        self._overlaid: tuple[object, View] | None = None
+        self._overlaid: View | None = None
         self.notices: list[tuple[str, str]] = []
         self.pending = False
 
@@ -65,6 +61,7 @@ class Store:
         changes = compare(catalogue)
         self.pending = changes is not None
         if changes is None:
+            self._overlaid = None
             return View(catalogue)
         if mode in (SMALL, NEVER) and changes.job_bytes > _BACKLOG_BYTES:
             raise BacklogError(f"{changes.job_bytes:,} bytes wait to be indexed")
@@ -78,13 +75,13 @@ class Store:
                 return self.reconcile(compare, OVERLAY)
             if self._open() is not catalogue.snapshot:
                 return self.reconcile(compare, OVERLAY)
-        return self._overlay(catalogue, changes)
+        return self._overlay(compare, catalogue, changes)
 
     def discard(self) -> None:
         """Start again from an empty index."""
         if folder := self.folder or self._place.locate():
             self._place.replace(folder)
-        self._opened = (None, None, Snapshot())
+        self._opened = (None if folder else self._opened[0], None, Snapshot())
 
     def repair(self) -> None:
         if self.folder and self._place.in_cache:
@@ -107,8 +104,22 @@ class Store:
                 if version[1] == stamp(os.path.join(folder, "meta.json")) and os.path.isdir(folder):
                     self._opened = (None, None, Snapshot(None, folder))
                     self.repair()
-        if self._opened[0] != "memory":
-            self._opened = ("memory", None, Snapshot())
+        return self._open_read_only()
+
+    def _open_read_only(self) -> Snapshot:
+        """Where no index can be written: the cache's last commit if it can be opened at all, else nothing."""
+        real = self._place.real()
+        version = ("read-only", real, real and stamp(os.path.join(real, "meta.json")))
+        if version != self._opened[0]:
+            self._opened = (version, None, Snapshot())
+            if real and is_intact(real) and (links := borrow_links(real)):
+                try:
+                    with Snapshot():
+                        self._opened = (version, None, Snapshot(schema.load(links).searcher()))
+                except DamagedIndexError:
+                    pass
+                finally:
+                    remove(links)
         return self._opened[2]
 
     def _load(self, folder: str, version: object) -> Snapshot:
@@ -156,12 +167,14 @@ class Store:
             close_writer(writer)
         return self._open().folder == folder
 
-    def _overlay(self, catalogue: Catalogue, changes: Changes) -> View:
+    def _overlay(self, compare: Compare, catalogue: Catalogue, changes: Changes) -> View:
         from mini_trellis.indexers.sink import OverlaySink
 
-        signature = (catalogue.snapshot, changes.signature)
-        if not self._overlaid or self._overlaid[0] != signature:
-            sink = OverlaySink(changes.job_bytes)
-            changes.apply(sink)
-            self._overlaid = signature, sink.view(catalogue)
-        return self._overlaid[1]
+        last = self._overlaid
+        same_commit = last and last.catalogue.snapshot is catalogue.snapshot
+        if last and same_commit and compare(Catalogue(catalogue.snapshot, last.catalogue.edited)) is None:
+            return last
+        sink = OverlaySink(changes.job_bytes)
+        changes.apply(sink)
+        self._overlaid = sink.view(catalogue)
+        return self._overlaid

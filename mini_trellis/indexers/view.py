@@ -63,16 +63,19 @@ def is_panic(error: BaseException) -> bool:
 
 
 class Catalogue:
-    """Named dictionaries of plain values, as committed, with this call's edits on top."""
+    """Named dictionaries of plain values, as committed or `overlaid`, with this call's edits on top."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, overlaid: dict[str, dict[Any, Any]] | None = None) -> None:
         self.snapshot = snapshot
+        self._overlaid = overlaid or {}
         self.edited: dict[str, dict[Any, Any]] = {}
 
     def get(self, key: str) -> dict[Any, Any]:
         """A record to read. Later calls share it, so it must not be changed."""
         if key in self.edited:
             return self.edited[key]
+        if key in self._overlaid:
+            return self._overlaid[key]
         if key not in self.snapshot.decoded:
             self.snapshot.decoded[key] = self.snapshot.record(key)
         record: dict[Any, Any] = self.snapshot.decoded[key]

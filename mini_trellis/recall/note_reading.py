@@ -60,10 +60,9 @@ class NoteReader:
                 raise RefError("ref-outside-project", _NOT_A_SOURCE)
             return None
         passages = note_passages(self._view, path)
+        _, problem = self._view.catalogue.get("problems").get(path, ("", "is empty"))
         if not passages or not 1 <= line <= passages[-1].line + passages[-1].text.count("\n", 0, -1):
-            raise RefError(
-                "ref-invalid", "the note has no such line" if passages else "the note is empty or unreadable"
-            )
+            raise RefError("ref-invalid", "the note has no such line" if passages else f"the note {problem}")
         start = max(number for number, each in enumerate(passages) if each.line <= line)
         above = passages[start].text.split("\n")[: line - passages[start].line]
         skip = sum(len(each) + 1 for each in above)

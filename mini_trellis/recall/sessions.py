@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from mini_trellis.indexers.entries import SessionRecord
     from mini_trellis.indexers.history import History
-    from mini_trellis.indexers.history_changes import Shelf
+    from mini_trellis.indexers.scope import Shelf
     from mini_trellis.recall.results import SessionInfo
 
 _SEPARATORS = bytes(code for code in range(256) if not bytes([code]).isalnum())

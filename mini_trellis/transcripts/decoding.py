@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+_HUGE_BYTES = 4_000_000  # orjson reserves a dozen times its input, and crashes if it cannot
 BOM = b"\xef\xbb\xbf"
 
 
@@ -35,6 +36,9 @@ class _Parser:
 
             self.loads = orjson.loads
             return orjson.loads(data)
+        return self.scan_whole(data)
+
+    def scan_whole(self, data: bytes) -> Any:
         text = data.decode().strip()
         value, end = self.scan(text, 0)
         if end < len(text):
@@ -48,7 +52,7 @@ _parser = _Parser()
 def loads(data: bytes) -> Any:
     """Parse one value, or raise `ValueError`. A BOM, NaN, invalid UTF-8 and lone surrogates are put up with."""
     try:
-        return _parser.loads(data)
+        return _parser.loads(data) if len(data) < _HUGE_BYTES else _parser.scan_whole(data)
     except (ValueError, StopIteration, RecursionError, SystemError):  # the last: the scanner, with `json` not loaded
         import json
 

@@ -86,7 +86,10 @@ def test_changes_are_committed_without_a_call(machine, chat, watcher):
     record = '{"type":"session_meta","payload":{"id":"c1","cwd":"/elsewhere"}}\n'
     said = '{"type":"event_msg","payload":{"type":"user_message","message":"otter"}}\n'
     machine.write(machine.home / ".codex/sessions/2026/03/01/rollout-x-c1.jsonl", record + said)
+    code = machine.write("src/pkg/code.py", "")
     eventually(lambda: all(committed(machine, word) for word in ("turtle", "heron", "otter")))
+    machine.write(code.parent / "README.md", "badger")
+    eventually(lambda: committed(machine, "badger"))
 
 
 def test_its_answer_is_the_callers_own(machine, chat, watcher, monkeypatch):

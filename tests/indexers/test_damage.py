@@ -172,3 +172,32 @@ def test_an_overlong_turn_is_skipped_and_named(machine, memory, chat):
     result = memory.recall("turtle")
     assert (len(result["hits"]), codes(result)) == (1, ["session-history-incomplete"])
     assert "over the limit" in memory.status()["skipped"][0]["reason"]
+
+
+def test_an_overlay_is_not_used_again_once_its_files_change(machine, memory, chat):
+    memory.recall("walrus")
+    writers = [tantivy.Index.open(str(meta.parent)).writer(15_000_000, 1) for meta in index_files(machine, "meta.json")]
+    for word, previous in (("turtle", "otter"), ("heron", "turtle")):
+        machine.write("docs/new.md", word)
+        assert memory.recall(word)["hits"] and not memory.recall(previous)["hits"]
+    assert writers
+
+
+@posix_only
+def test_a_process_stopped_while_opening_the_index_does_not_hang_others(machine, chat):
+    import fcntl
+
+    machine.hits("walrus")
+    with index_files(machine, ".tantivy-meta.lock")[0].open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert both(machine.mem("recall", "walrus"), chat)
+
+
+def test_a_passing_failure_is_not_remembered(memory, chat, monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    with monkeypatch.context() as patch:
+        patch.setattr("mini_trellis.transcripts.source.loads", exhausted)
+        assert memory.recall("walrus")["incomplete"]
+    assert both(memory.recall("walrus"), chat)

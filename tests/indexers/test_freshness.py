@@ -2,10 +2,11 @@
 
 import os
 import shutil
+import sys
 
 import pytest
 
-from mini_trellis.indexers import ingest
+from mini_trellis.indexers import history_changes, ingest
 from tests.history import Chat, codes, excerpts, paths
 
 
@@ -171,3 +172,22 @@ def test_a_warm_process_sees_changes_that_raise_no_event_beside_the_file(machine
     for word in ("heron", "otter"):
         chat.user(word)
         assert find(word)
+
+
+@pytest.mark.parametrize("helpers_start", [True, False])
+def test_a_backlog_read_by_helpers_gives_the_same_answers(machine, memory, monkeypatch, helpers_start):
+    chats = [Chat(machine, f"s{number}").talk(f"walrus {number}", "回调") for number in range(9)]
+    memory.index()
+    chats[0].path.write_bytes(chats[0].line("user", "a rewritten walrus"))
+    for chat in chats[1:]:
+        chat.user(f"a turtle for {chat.id}")
+    read_here = []
+    with monkeypatch.context() as patch:
+        patch.setattr(history_changes, "_CREW_BYTES", 0)
+        patch.setattr(os, "cpu_count", lambda: 2)
+        patch.setattr(sys, "executable", sys.executable if helpers_start else "missing")
+        patch.setattr(ingest, "clean", lambda text: read_here.append(text) or text)
+        memory.index()
+    assert len(read_here) == (0 if helpers_start else 9)
+    fresh = machine.memory(XDG_CACHE_HOME=str(machine.folder / "fresh"))
+    assert [memory.extract(chat.id) for chat in chats] == [fresh.extract(chat.id) for chat in chats]

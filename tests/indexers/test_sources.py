@@ -142,6 +142,7 @@ NOTE = (
         (NOTE.replace("\n", "\r\n").encode(), 14),
         (b"\n\n" + NOTE.encode(), 16),
         (NOTE.replace("2026-02-03", "Feb 3, 2026").replace("date", "Date").encode(), 14),
+        (NOTE.replace("2026-02-03", "03.02.2026").replace("# Retries", "#\xa0Retries").encode(), 14),
         (NOTE.replace("title: T", "title: [broken").encode(), 14),
         (NOTE.replace("# not a", "# not\u2028a\x0c").encode(), 14),
     ],
@@ -150,6 +151,11 @@ def test_lines_are_true_however_the_file_was_saved(machine, find, saved, line):
     machine.write("docs/a.md", saved)
     (hit,) = find("five")
     assert (hit["line"], hit["title"], hit["section"], hit["date"]) == (line, "Retries", "Limits", "2026-02-03")
+
+
+def test_a_date_that_means_two_days_is_named(machine, memory):
+    machine.write("docs/a.md", NOTE.replace("2026-02-03", "02/03/2026"))
+    assert "may mean two days" in memory.status()["skipped"][0]["reason"]
 
 
 def test_prose_between_two_rules_is_not_front_matter(machine, find, memory):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 
 from mini_trellis.cli.watcher.server import Profile
 from mini_trellis.errors import BacklogError, MiniTrellisError
@@ -16,7 +17,7 @@ from mini_trellis.recall.memory import Memory
 _SETTLE_SECONDS = 0.6  # gathers a burst of writes into one commit
 _POLL_SECONDS = 1.0
 _RESCAN_SECONDS = 60.0
-_MOST_PROJECTS = 12
+_MOST_PROJECTS, _POLLED_PROJECTS = 12, 2
 _RETRY_SECONDS = 30.0
 
 
@@ -56,6 +57,14 @@ class Keeper(threading.Thread):
                 self._hint.clear()
                 self._reconcile()
                 rescanned = time.monotonic()
+            else:
+                self._poll_notes()
+
+    def _poll_notes(self) -> None:
+        """A new README may appear in a folder of code, and those are too many to watch."""
+        for memory in list(self._memories.values())[-_POLLED_PROJECTS:]:
+            with suppress(MiniTrellisError, OSError):
+                memory.catch_up(history=False)
 
     def _reconcile(self) -> None:
         wanted = self._wanted

@@ -65,6 +65,7 @@ class _Transcript:
         self.id = name.removeprefix("agent-")
         self.announced: tuple[str, object] | None = None
         self.summaries: dict[str, str] = {}
+        self.next_reply: Json | None = None
 
     def handle(self, record: Json) -> Iterator[Item]:
         kind = record.get("type")
@@ -128,8 +129,13 @@ class _Transcript:
         """The session that a fork took this record from. Some forks say so only on replies, so a prompt looks ahead."""
         if "forkedFrom" in record:
             return (record["forkedFrom"] or {}).get("sessionId")
-        later = self.source.ahead(lambda line: b'"assistant"' not in line)
-        reply = record if record["type"] == "assistant" else next((r for r in later if _is_reply(r)), {})
+        if record["type"] == "assistant":
+            reply, self.next_reply = record, None
+        else:
+            if self.next_reply is None:  # looked for once, however many prompts come before it
+                later = self.source.ahead(lambda line: b'"assistant"' not in line)
+                self.next_reply = next((each for each in later if _is_reply(each)), {})
+            reply = self.next_reply
         origin = reply.get("requestSessionId", self.id)
         if origin == self.id and _is_reply(reply):
             self.state["past_copies"] = True
