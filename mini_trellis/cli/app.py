@@ -84,6 +84,7 @@ def _parameter(option: Option) -> inspect.Parameter:
     default = ... if option.required else option.default
     shared: dict[str, Any] = {"help": option.help, "metavar": option.metavar, "show_default": bool(option.default)}
     if option.positional:
+        shared["metavar"] = option.metavar or option.name.upper()
         declared = typer.Argument(default, **shared)
     else:
         declared = typer.Option(default, *option.flags, hidden=not option.listed, **shared)

@@ -3,6 +3,8 @@
 import os
 import sys
 
+_LONG_LIVED = ("mcp", "watch", "browse")
+
 
 def main() -> None:
     if sys.getfilesystemencoding() == "ascii":  # arguments and file names are UTF-8 whatever such a locale says
@@ -35,13 +37,13 @@ def _run(arguments: list[str]) -> int:
     return _run_here(arguments, cwd)
 
 
-def _tune_memory(long_lived: bool) -> None:
-    if not long_lived:
+def _tune_memory(command: str) -> None:
+    if command not in _LONG_LIVED:
         import gc
 
         gc.freeze()
         gc.set_threshold(200_000)  # collecting during imports and indexing finds next to nothing
-    elif sys.platform == "linux":
+    if command in (*_LONG_LIVED, "index") and sys.platform == "linux":
         import ctypes
 
         # glibc would keep a freed Tantivy heap for each of its threads. A fixed mmap threshold hands them back.
@@ -50,7 +52,7 @@ def _tune_memory(long_lived: bool) -> None:
 
 
 def _run_here(arguments: list[str], cwd: str) -> int:
-    _tune_memory(long_lived=arguments[:1] == ["mcp"] or arguments[:2] in (["mem", "watch"], ["mem", "browse"]))
+    _tune_memory(" ".join(arguments[:2]).removeprefix("mem ").partition(" ")[0])
     from mini_trellis.cli.call import Call
     from mini_trellis.cli.dispatch import execute, parse
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 FORMAT = "index-1"  # changes with the schema, the analysis, a reader's output or the redaction rules
 
 _ABANDONED_SECONDS = 60
+_PROJECT_FILE = "project"
 _LOCK_ATTEMPTS = 200
 _SHARED_MEMORY = "/dev/shm"
 
@@ -75,7 +76,10 @@ def size_on_disk(folder: str) -> int:
 class IndexFolder:
     """`create` makes an empty index in a folder. Indexes that share a `family` prefix replace one another."""
 
-    def __init__(self, environment: Environment, family: str, variant: str, create: Callable[[str], object]) -> None:
+    def __init__(
+        self, environment: Environment, family: str, variant: str, create: Callable[[str], object], project: str = ""
+    ) -> None:
+        self._project = project
         self._environment = environment
         self._family = family
         self._name = f"{family}-{variant}"
@@ -120,6 +124,9 @@ class IndexFolder:
         if not folder:
             make_private(self._home, top)
             self._sweep_others(top)
+            if self._project:
+                with open(os.path.join(self._home, _PROJECT_FILE), "wb") as file:
+                    file.write(os.fsencode(self._project))
             folder = self._publish(1, seed)
         _try_reader_lock(folder)
         return folder
@@ -145,7 +152,7 @@ class IndexFolder:
                 self.upgraded = True
         parent, own = os.path.split(self._home)
         for name in names_in(parent):
-            if name.startswith(f"{self._family}-") and name != own:
+            if name != own and (name.startswith(f"{self._family}-") or _is_orphan(os.path.join(parent, name))):
                 remove(os.path.join(parent, name))
 
 
@@ -166,7 +173,7 @@ def sweep(folder: str) -> None:
     home, own = os.path.split(folder)
     for name in names_in(home):
         path = os.path.join(home, name)
-        if int(name) < int(own) if name.isdecimal() else _abandoned(path):
+        if int(name) < int(own) if name.isdecimal() else name != _PROJECT_FILE and _abandoned(path):
             remove(path)
 
 
@@ -218,6 +225,16 @@ def _try_reader_lock(folder: str) -> None:
                     time.sleep(0.002)
     finally:
         os.close(lock)
+
+
+def _is_orphan(home: str) -> bool:
+    """The index of a project that is gone, as worktrees often are."""
+    try:
+        with open(os.path.join(home, _PROJECT_FILE), "rb") as file:
+            project = file.read()
+    except OSError:
+        return False
+    return bool(project) and not os.path.isdir(project)
 
 
 def _abandoned(path: str) -> bool:

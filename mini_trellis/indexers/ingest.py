@@ -84,7 +84,8 @@ class Ingest:
             if copies and (isinstance(item, Session) or item.kind != OWN_CALL):
                 kept.append(encode(item))
         # An excluded session's copy is only hidden, and a failed read must not replace a whole copy by a part.
-        if copies and earlier is not None and reading.sessions and not (reading.failed or reading.withheld):
+        is_whole = earlier is not None and reading.sessions and not (reading.failed or reading.withheld)
+        if copies and is_whole and self._policy.is_current():  # not if something was forgotten while we read
             reading.kept_bytes = copies.write(path, shelf.place, taken[0] / 1e9, kept)
         reading.offset, reading.state = source.offset, source.state
         reading.checksum = _checksum(path, source.offset) if store.resumable else 0

@@ -57,7 +57,7 @@ class NoteChanges:
         for folder, reason in survey.problems.items():
             catalogue.edit("problems")[folder] = ("doc-search-incomplete", reason)
         near = _near_folders(survey)
-        catalogue.edited.update(
+        catalogue.replace(
             survey={"folders": survey.folders, "rules": survey.rule_files, "exclude": exclude},
             watched=watched | survey.rule_files | survey.linked_files,
             near={folder: survey.folders[folder][:2] for folder in near},

@@ -36,7 +36,7 @@ class NotesIndex:
     def __init__(self, root: str, environment: Environment) -> None:
         self.root = root
         self._environment = environment
-        self.store = Store(environment, notes_family(root), "0")
+        self.store = Store(environment, notes_family(root), "0", root)
         self._watched: tuple[object, dict[str, bool]] = (None, {})
 
     def refresh(self, mode: str = AUTO) -> View:

@@ -9,7 +9,7 @@ import os
 
 from mini_trellis.errors import MiniTrellisError
 from mini_trellis.indexers.project import is_within
-from mini_trellis.indexers.stamps import digest
+from mini_trellis.indexers.stamps import digest, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ class Policy:
     def __init__(self, environment: Environment, settings: Settings) -> None:
         self._path = forget_list_path(environment)
         self._exclude = settings.exclude
+        self._stamp = stamp(self._path)
         try:
             with open(self._path, "rb") as file:
                 self._content = file.read()
@@ -55,6 +56,9 @@ class Policy:
                 self._names.update(entry["sessions"])
                 self._marks.update(entry["turns"])
         return self._list
+
+    def is_current(self) -> bool:
+        return stamp(self._path) == self._stamp
 
     def forgets_place(self, place: str) -> bool:
         return any(is_within(place, folder) for folders in self.forgotten["projects"].values() for folder in folders)

@@ -89,9 +89,12 @@ class DiskSink(Sink):
         self._writer.delete_documents_by_term("tags", tag)
 
     def checkpoint(self) -> None:
-        for key, record in self._catalogue.edited.items():
-            self.delete(schema.tag("record", key))
-            self.add_row(({"tags": schema.tag("record", key)}, {}, marshal.dumps(record, _MARSHAL_VERSION)))
+        unsaved = self._catalogue.take_unsaved()
+        encoded = {schema.tag("record", key): marshal.dumps(unsaved[key], _MARSHAL_VERSION) for key in unsaved}
+        # Largest first: a small record stored just before a large one shares its block, and is as slow to fetch.
+        for tag in sorted(encoded, key=lambda each: -len(encoded[each])):
+            self.delete(tag)
+            self.add_row(({"tags": tag}, {}, encoded.pop(tag)))
         self._flush()
         _attempt(self._writer.commit)
 

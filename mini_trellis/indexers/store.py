@@ -45,8 +45,8 @@ _LONGEST_WAIT_SECONDS = 30.0
 
 
 class Store:
-    def __init__(self, environment: Environment, family: str, variant: str) -> None:
-        self._place = IndexFolder(environment, family, variant, schema.create)
+    def __init__(self, environment: Environment, family: str, variant: str, project: str = "") -> None:
+        self._place = IndexFolder(environment, family, variant, schema.create, project)
         self._opened: tuple[object, Index | None, Snapshot] = (None, None, Snapshot())
         self._overlaid: View | None = None
         self.notices: list[tuple[str, str]] = []

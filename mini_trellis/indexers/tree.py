@@ -1,7 +1,8 @@
 """Noticing new and vanished files in a store by the times of its folders, without listing them again.
 
-The record is `group -> (stamp, places, folders)`, where `folders` is `folder -> (stamp, files)` and `files` is
-`name -> (inode, place)`. The inner two are stored encoded, so that only what changed is decoded.
+Catalogue records, with their innermost part encoded so that only what is needed is decoded:
+    tree:LOCATION          group -> stamp, places, (folder -> stamp, whether it could be listed)
+    tree:LOCATION:GROUP    folder -> (name -> inode, place); read only when a folder has changed
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from mini_trellis.indexers.view import Catalogue
 
     Files = dict[str, tuple[int, str]]
-    Folders = dict[str, tuple[Stamp, bytes | None]]  # no files if the folder cannot be listed
+    Folders = dict[str, tuple[Stamp, bool]]
 
 _DEEPEST = 10
 
@@ -52,10 +53,10 @@ class Tree:
         skipped = {group for group, taken in current if taken == record[group][0]}
         folders = [each for group in record if group not in skipped for each in self._folders(group).items()]
         current_stamps = stamps([prefix + folder if folder else self._root for folder, _ in folders])
-        for (folder, (taken, files)), now in zip(folders, current_stamps, strict=True):
+        for (folder, (taken, listed)), now in zip(folders, current_stamps, strict=True):
             if now != taken:
                 self._list(folder)
-            elif files is None:
+            elif not listed:
                 self.unlistable.append(prefix + folder)
         self._save()
 
@@ -80,14 +81,16 @@ class Tree:
         return self._groups[group]
 
     def _files(self, folder: str) -> Files:
-        saved = self._folders(self._group(folder)).get(folder, (MISSING, None))[1]
+        saved = self._catalogue.get(f"{self._key}:{self._group(folder)}").get(folder)
         return marshal.loads(saved) if saved else {}
 
     def _set(self, folder: str, taken: Stamp, files: Files | None) -> None:
         group = self._group(folder)
         self._changed.add(group)
+        if (files or {}) != self._files(folder):
+            self._catalogue.edit(f"{self._key}:{group}")[folder] = marshal.dumps(files) if files else b""
         if taken:
-            self._folders(group)[folder] = (taken, None if files is None else marshal.dumps(files))
+            self._folders(group)[folder] = (taken, files is not None)
         else:
             self._folders(group).pop(folder, None)
 

@@ -69,6 +69,7 @@ class Catalogue:
         self.snapshot = snapshot
         self._overlaid = overlaid or {}
         self.edited: dict[str, dict[Any, Any]] = {}
+        self._unsaved: set[str] = set()
 
     def get(self, key: str) -> dict[Any, Any]:
         """A record to read. Later calls share it, so it must not be changed."""
@@ -85,7 +86,16 @@ class Catalogue:
         """A shallow copy of a record, to be saved with the next commit."""
         if key not in self.edited:
             self.edited[key] = dict(self.get(key))
+        self._unsaved.add(key)
         return self.edited[key]
+
+    def replace(self, **records: dict[Any, Any]) -> None:
+        self.edited.update(records)
+        self._unsaved.update(records)
+
+    def take_unsaved(self) -> dict[str, dict[Any, Any]]:
+        unsaved, self._unsaved = self._unsaved, set()
+        return {key: self.edited[key] for key in sorted(unsaved)}
 
 
 class View:

@@ -201,3 +201,11 @@ def test_a_passing_failure_is_not_remembered(memory, chat, monkeypatch):
         patch.setattr("mini_trellis.transcripts.source.loads", exhausted)
         assert memory.recall("walrus")["incomplete"]
     assert both(memory.recall("walrus"), chat)
+
+
+def test_the_index_of_a_removed_project_is_swept(machine):
+    gone = machine.write(machine.home / "gone/README.md", "a walrus of the past").parent
+    assert machine.hits("walrus", cwd=gone) and machine.has_stored("of the past")
+    shutil.rmtree(gone)
+    machine.hits("walrus")
+    assert not machine.has_stored("of the past")
