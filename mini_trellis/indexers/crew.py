@@ -13,11 +13,11 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from queue import Empty, Queue, SimpleQueue
 from threading import Thread
 from typing import IO, Any
 
-import mini_trellis
 from mini_trellis.environment import Environment
 from mini_trellis.indexers.entries import Entry
 from mini_trellis.indexers.ingest import Ingest
@@ -59,8 +59,8 @@ def read_apart(environment: Environment, durable: bool, jobs: dict[int, Job]) ->
 
 
 def _supervise(setting: object, waiting: SimpleQueue[tuple[int, Job]], results: Queue[Done | None]) -> None:
-    # Started by path, so that it runs this very code, whatever the folder or the variables.
-    package_home = os.path.dirname(os.path.dirname(mini_trellis.__file__))
+    # -P keeps the project's own folder off the path; ours is added for a caller that found us through its own.
+    package_home = str(Path(__file__).parents[2])
     start = f"import sys; sys.path.append({package_home!r}); from {__name__} import serve; serve()"
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     try:
