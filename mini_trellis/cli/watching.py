@@ -66,17 +66,17 @@ def start_detached(call: Call, cwd: str | None = None) -> None:
 
 
 def _spawn(call: Call, folder: str) -> None:
+    import subprocess
+
     # -P, or a `mini_trellis` folder in someone's project would be run in our place.
     command = [sys.executable, "-P", "-m", "mini_trellis", "mem", "watch", "--cwd", folder]
-    variables = {**call.environment.variables, _DETACHED: "1"}
-    if sys.platform == "win32":
-        import subprocess
-
-        nowhere, flags = subprocess.DEVNULL, subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
-        subprocess.Popen(command, env=variables, stdin=nowhere, stdout=nowhere, stderr=nowhere, creationflags=flags)
-        return
-    # Not `subprocess`, which is slow to import. No descriptor may stay open, or the agent would wait for its hook.
-    actions: list[tuple[object, ...]] = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
-    inherited = [int(name) for name in os.listdir("/dev/fd") if int(name) > 2 and os.path.exists(f"/dev/fd/{name}")]
-    actions += [(os.POSIX_SPAWN_CLOSE, number) for number in inherited]
-    os.posix_spawn(sys.executable, command, variables, file_actions=actions, setsid=True)
+    nowhere = subprocess.DEVNULL  # with a pipe left open, the agent would wait for its hook
+    subprocess.Popen(
+        command,
+        env={**call.environment.variables, _DETACHED: "1"},
+        stdin=nowhere,
+        stdout=nowhere,
+        stderr=nowhere,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+    )
