@@ -26,14 +26,16 @@ from mini_trellis.recall import weights
 ABLATIONS = {
     "coverage": {"COVERAGE": 1e-9},
     "frequency": {"FREQUENCY": 0},
-    "proximity": {"PROXIMITY": 0},
+    "proximity": {"PROXIMITY": 1e-9},
     "word order": {"ORDER": 0},
     "exact identifiers": {"EXACT": 0},
     "headings and path": {"HEADING": 0, "LABEL_CREDIT": 0},
     "surroundings": {"SURROUNDINGS": 0},
     "neighbouring turns": {"NEIGHBOUR_CREDIT": 0},
     "dates": {"DATE": 0},
-    "glossary": {"TRANSLATION": 0},
+    "glossary": {"TRANSLATION": 0, "SYNONYM": 0},
+    "damped rarity": {"RARITY_POWER": 1},
+    "halves of Chinese words": {"HALF_WORD": 0},
 }
 
 

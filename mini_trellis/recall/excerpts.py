@@ -16,6 +16,7 @@ _SHORTEST_PART = 60
 _LONGEST_LEAD_IN = 120
 _SEEN_TERM = 0.35
 _HEADING = 0.3
+_JOURNAL_FIELDS = ("**Date**", "**Task**", "**Branch**", "**Package**", "<!--")  # they repeat the heading
 _AFTER, _BEFORE = 0.4, 0.2
 
 
@@ -82,12 +83,16 @@ def _choose(candidate: Candidate, units: list[_Unit], limit: int) -> list[int]:
         unit = units[number]
         worth = sum([term.weight * credit * (_SEEN_TERM if term in seen else 1) for term, credit in unit.terms.items()])
         exact = any(unit.start <= start < unit.end for start, _, _ in candidate.phrases.values())
-        return worth * (2 if exact else 1) * (_HEADING if _is_heading(unit, number) else 1)
+        return (
+            worth
+            * (2 if exact else 1)
+            * (_HEADING if _is_heading(unit, number) or unit.text.startswith(_JOURNAL_FIELDS) else 1)
+        )
 
     worth = [own(number) for number in left]
     if _is_heading(units[0], 0) or not candidate.spots:
         pull[min(1, len(units) - 1) if _is_heading(units[0], 0) else 0] = worth[0] * 2 + 0.01
-    room = limit - 2
+    room, lead = limit - 2, None
     while left:
         number = max(left, key=lambda each: (worth[each] + pull[each], -each))
         left.remove(number)
@@ -97,9 +102,9 @@ def _choose(candidate: Candidate, units: list[_Unit], limit: int) -> list[int]:
             continue
         room -= cost
         chosen.append(number)
-        strength = worth[number] + pull[number]
+        strength = 0.0 if number == lead else worth[number] + pull[number]
         for other, share in ((number + 1, _AFTER), (number - 1, _BEFORE)):  # an answer tends to follow its topic
-            if 0 <= other < len(units):
+            if 0 <= other < len(units) and number != lead:
                 pull[other] = max(pull[other], strength * share + 1e-6)
         if len(chosen) == 1 and (lead := _lead_in(units, number)) is not None:
             pull[lead] = strength + 1

@@ -24,7 +24,9 @@ _GLOSSARY = """
 密码/password 令牌/token 证书/certificate 认证/鉴权/auth/authentication 授权/authorization 权限/permission
 登录/登陆/login 注册/register/signup 账号/账户/account 用户/user 角色/role 管理员/admin 会话/session
 对话/conversation/dialogue 安全/security 漏洞/vulnerability 沙箱/sandbox 隔离/isolation 请求/request 响应/response
-服务器/服务端/server 客户端/client 服务/service 网关/gateway 代理/proxy/agent 智能体/agent 路由/route/router 端口/port
+服务器/服务端/server 客户端/client 服务/service 网关/gateway 代理/proxy/agent 智能体/agent
+子代理/subagent 子任务/subtask 子进程/subprocess 子模块/submodule 子命令/subcommand 默认值/default 返回值/return
+路由/route/router 端口/port
 地址/address/url 域名/domain 网络/network 连接/connection/connect 协议/protocol 限流/throttle/ratelimit 熔断/breaker
 负载/load 集群/cluster 节点/node 容器/container 镜像/image/mirror 环境/environment/env 生产/production 本地/local
 远程/远端/remote 云端/cloud 平台/platform 系统/system 前端/frontend 后端/backend 页面/page 界面/ui 按钮/button

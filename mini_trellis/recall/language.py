@@ -60,6 +60,9 @@ ENDINGS = (
 )
 DOUBLING_ENDINGS = ("ed", "ing", "er", "ers")
 
+# Written with a hyphen or without: sub-agent, subagent.
+HYPHENATED_PREFIXES = ("sub", "pre", "non", "multi", "auto")
+
 # The stemmer cannot relate these.
 IRREGULAR_FORMS = tuple(
     tuple(forms.split("/"))

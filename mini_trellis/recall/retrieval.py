@@ -8,6 +8,7 @@ from mini_trellis.indexers.analysis import grams, is_unspaced
 from mini_trellis.indexers.passages import NotePassage, TurnPassage
 from mini_trellis.indexers.schema import SCHEMA, all_of, any_of, at_turns, tag, tagged
 from mini_trellis.recall import weights
+from mini_trellis.recall.terms import Phrase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from mini_trellis.indexers.passages import Passage
     from mini_trellis.indexers.view import View
     from mini_trellis.recall.query import Question
-    from mini_trellis.recall.terms import Phrase, Term
+    from mini_trellis.recall.terms import Term
     from mini_trellis.recall.vocabulary import Vocabulary
 
 _MOST_COPIES = 16
@@ -108,6 +109,11 @@ def _note_clauses(term: Term, vocabulary: Vocabulary) -> list[Query]:
 
 
 def _form_query(form: str, in_notes: bool = False, prefix: str = "") -> Query:
+    if "-" in form:
+        words = form.split("-")
+        return (
+            all_of([_form_query(word, in_notes, prefix) for word in words]) if prefix else phrase_query(Phrase(words))
+        )
     if not is_unspaced(form[0]):
         return Query.term_query(SCHEMA, f"{prefix}words", form, "freq")
     if len(form) > 1 or prefix:

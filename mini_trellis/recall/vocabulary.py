@@ -5,7 +5,13 @@ from __future__ import annotations
 from math import log
 
 from mini_trellis.indexers.analysis import STEMS, grams
-from mini_trellis.recall.language import DOUBLING_ENDINGS, ENDINGS, IRREGULAR_FORMS
+from mini_trellis.recall.language import (
+    DOUBLING_ENDINGS,
+    ENDINGS,
+    ENGLISH_STOP_WORDS,
+    HYPHENATED_PREFIXES,
+    IRREGULAR_FORMS,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +24,7 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _HEX = frozenset("0123456789abcdef")
 _SMALLEST_COLLECTION = 200  # in a tiny project every word would look equally common
 _STRAY_OCCURRENCES = 5
+_PREFIX_SHARE = 20
 _USUAL_CHARACTER = 50  # occurs in one passage of so many
 
 
@@ -45,8 +52,17 @@ class Vocabulary:
         return {term: total for term, *row in zip(terms, *columns, strict=True) if (total := sum(row))}
 
     def forms(self, word: str) -> dict[str, int]:
-        """The known spellings that mean this word: its inflections, or a commit hash at other lengths."""
-        return self.counts("words", self._hash_lengths(word) if _is_hash(word) else inflections(word))
+        """The known spellings that mean this word: its inflections, with a hyphen too, or a hash at other lengths."""
+        if _is_hash(word):
+            return self.counts("words", self._hash_lengths(word))
+        forms = self.counts("words", inflections(word))
+        prefix = next((each for each in HYPHENATED_PREFIXES if word.startswith(each) and len(word) > len(each) + 2), "")
+        if prefix and (prefixed := self.counts("words", [prefix]).get(prefix)):
+            rests = self.counts("words", inflections(word[len(prefix) :]))
+            # How often the two stand together is not known, so take it to be as often as the closed form, at least.
+            together = max(sum(forms.values()), prefixed // _PREFIX_SHARE, 1)
+            forms |= {f"{prefix}-{rest}": min(count, together) for rest, count in rests.items()}
+        return forms
 
     def unspaced_count(self, word: str) -> int:
         """A word of over two characters is known only by its pairs, so this is then an upper bound."""
@@ -64,9 +80,9 @@ class Vocabulary:
         return estimates
 
     def knows(self, word: str, forms: dict[str, int]) -> bool:
-        if sum(forms.values()) > _STRAY_OCCURRENCES:
+        if sum(count for form, count in forms.items() if "-" not in form) > _STRAY_OCCURRENCES:
             return True
-        return self.in_scope([*forms, word])
+        return self.in_scope([form.replace("-", " ") for form in (*forms, word)])
 
     def nearest(self, word: str) -> str | None:
         """The commonest known word that one slip of the fingers turns into this one."""
@@ -77,7 +93,7 @@ class Vocabulary:
         changed = [left + letter + right[1:] for left, right in cuts[1:-1] for letter in _LETTERS]
         # Swapping or dropping a letter is the likelier slip, and the less likely to be just another word.
         for edits in (swapped + longer, shorter + changed):
-            if known := self.counts("words", sorted(set(edits) - {word})):
+            if known := self.counts("words", sorted(set(edits) - {word} - ENGLISH_STOP_WORDS)):
                 return max(known, key=known.__getitem__)
         return None
 

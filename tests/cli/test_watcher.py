@@ -135,7 +135,7 @@ def test_a_killed_watcher_costs_nothing(machine, chat, watcher):
 
 
 def test_it_outlives_its_cache(machine, watcher):
-    shutil.rmtree(machine.home / ".cache")
+    (machine.home / ".cache").rename(machine.folder / "removed")  # at once, or it would be refilled half way
     eventually(lambda: committed(machine, "chat"))
     assert "walrus" in served(machine, "recall", "walrus")[1]
     assert machine.mem("status")["watcher"]["pid"] == watcher

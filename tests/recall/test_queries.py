@@ -24,6 +24,8 @@ HASH = "9f3a1c7e04b2d68bfcba9b2c4d69f3a1c7e04b2d"
         ("retryLimit", "Set RETRY_LIMIT first."),
         ("retrylimit", "Set retry-limit first."),
         ("http server", "See HTTPServer."),
+        ("subagents", "Ask a sub-agent."),
+        ("sub-agent", "Ask a subagent."),
         ("GitHub", "on github"),
         ("github", "on GitHub"),
         ("--no-verify", "git commit --no-verify"),
@@ -102,7 +104,7 @@ def test_a_typo_is_corrected_and_said(machine, memory):
     memory.index()
     assert memory.recall("calback")["corrected"] == {"calback": "callback"}
     assert "searched callback in place of calback" in machine.run("mem", "recall", "calback").stdout
-    assert not memory.recall("build3")["hits"]
+    assert not memory.recall("build3")["hits"] + memory.recall("theo")["hits"]  # not `build2`, nor `the`
 
 
 def test_a_partial_match_is_weak_and_the_output_says_what_was_searched(machine):
