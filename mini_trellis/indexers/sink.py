@@ -8,6 +8,7 @@ import os
 from tantivy import Document
 
 from mini_trellis.indexers import schema
+from mini_trellis.indexers.few import FewPassages
 from mini_trellis.indexers.fields import split_scripts
 from mini_trellis.indexers.passages import NotePassage
 from mini_trellis.indexers.view import Snapshot, View, is_panic
@@ -25,6 +26,7 @@ Row = tuple[dict[str, str], dict[str, int], bytes]  # a document in plain values
 
 _SMALL_HEAP, _LARGE_HEAP = 15_000_000, 96_000_000
 _LARGE_JOB_BYTES = 4_000_000
+_FEW_ROWS = 100  # beyond this, ranking them all takes longer than indexing them
 _BURST = 500  # waking the indexing thread for each document costs more than indexing a short one
 _MARSHAL_VERSION = 4  # read by every supported Python
 
@@ -57,23 +59,13 @@ class Sink:
         self.add_row((texts, numbers, marshal.dumps(passage.stored(), _MARSHAL_VERSION)))
 
     def add_row(self, row: Row) -> None:
-        document = Document()
-        for field, text in row[0].items():
-            if text:
-                document.add_text(field, text)
-        for field, number in row[1].items():
-            document.add_integer(field, number)
-        document.add_bytes("data", row[2])
-        self._put(document)
+        raise NotImplementedError
 
     def delete(self, tag: str) -> None:
         raise NotImplementedError
 
     def checkpoint(self) -> None:
         """Make the work so far survive an interruption. The catalogue must describe just what was added."""
-
-    def _put(self, document: Document) -> None:
-        raise NotImplementedError
 
 
 class DiskSink(Sink):
@@ -98,8 +90,8 @@ class DiskSink(Sink):
         self._flush()
         _attempt(self._writer.commit)
 
-    def _put(self, document: Document) -> None:
-        self._burst.append(document)
+    def add_row(self, row: Row) -> None:
+        self._burst.append(_document(row))
         if len(self._burst) >= _BURST:
             self._flush()
 
@@ -109,32 +101,37 @@ class DiskSink(Sink):
 
 
 class OverlaySink(Sink):
+    """A source is deleted before it is added, and only once, so deleting need only mask the commit."""
+
     durable = False
 
     def __init__(self, job_bytes: int) -> None:
         self._job_bytes = job_bytes
         self._masked: list[str] = []
+        self._rows: list[Row] = []
         self._open: tuple[Index, IndexWriter] | None = None
 
     def delete(self, tag: str) -> None:
         self._masked.append(tag)
+
+    def add_row(self, row: Row) -> None:
+        self._rows.append(row)
+        if not self._open and len(self._rows) > _FEW_ROWS:
+            index = schema.create()
+            index.config_reader("manual")
+            self._open = index, open_writer(index, self._job_bytes)
         if self._open:
-            self._open[1].delete_documents_by_term("tags", tag)
+            for each in self._rows:
+                self._open[1].add_document(_document(each))
+            self._rows.clear()
 
     def view(self, catalogue: Catalogue) -> View:
         if not self._open:
-            return View(catalogue, None, self._masked)
+            return View(catalogue, FewPassages(self._rows) if self._rows else None, self._masked)
         index, writer = self._open
         writer.commit()
         index.reload()
         return View(catalogue, Snapshot(index.searcher()), self._masked)
-
-    def _put(self, document: Document) -> None:
-        if not self._open:
-            index = schema.create()
-            index.config_reader("manual")
-            self._open = index, open_writer(index, self._job_bytes)
-        self._open[1].add_document(document)
 
 
 def close_writer(writer: IndexWriter) -> None:
@@ -152,3 +149,14 @@ def _attempt(write: Callable[[], object]) -> None:
         if isinstance(error, ValueError) or is_panic(error):
             raise WriteError(error) from error
         raise
+
+
+def _document(row: Row) -> Document:
+    document = Document()
+    for field, text in row[0].items():
+        if text:
+            document.add_text(field, text)
+    for field, number in row[1].items():
+        document.add_integer(field, number)
+    document.add_bytes("data", row[2])
+    return document

@@ -8,15 +8,18 @@ from __future__ import annotations
 
 import marshal
 
-from mini_trellis.indexers.schema import all_of, tag, tagged
+from mini_trellis.indexers.queries import all_of, for_tantivy, tagged
+from mini_trellis.indexers.schema import tag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from types import TracebackType
     from typing import Any
 
-    from tantivy import Query, Searcher
+    from tantivy import Searcher
+
+    from mini_trellis.indexers.few import FewPassages
+    from mini_trellis.indexers.queries import Query
 
 _FIRST_PAGE = 256
 
@@ -33,6 +36,7 @@ class Snapshot:
     def __init__(self, searcher: Searcher | None = None, folder: str | None = None) -> None:
         self.searcher = searcher
         self.folder = folder
+        self.size = searcher.num_docs if searcher else 0
         self.decoded: dict[str, Any] = {}
 
     def __enter__(self) -> None:
@@ -46,12 +50,22 @@ class Snapshot:
         """The stored values of the best documents and, if asked, how many match."""
         if not self.searcher:
             return [], 0
+        compiled = for_tantivy(query)
         with self:
-            found: Any = self.searcher.search(query, limit, count=count)
+            found: Any = self.searcher.search(compiled, limit, count=count)
             fetch = self.searcher.doc
             # In address order, because neighbours share a compressed block.
             addresses = sorted([address for _, address in found.hits])
             return [marshal.loads(fetch(address)["data"][0]) for address in addresses], found.count or 0
+
+    def frequencies(self, field: str, terms: list[str]) -> list[int]:
+        with self:
+            return [self.searcher.doc_freq(field, term) for term in terms] if self.searcher else [0] * len(terms)
+
+    def starting_with(self, field: str, prefix: str, limit: int) -> list[str]:
+        with self:
+            found = self.searcher.terms_with_prefix(field, prefix, limit=limit) if self.searcher else []
+        return [term for term, _ in found]
 
     def record(self, key: str) -> Any:
         found, _ = self.search(tagged([tag("record", key)]), 1)
@@ -101,11 +115,13 @@ class Catalogue:
 class View:
     """The committed index less what is `masked`, plus an overlay in memory: the sources as they are now."""
 
-    def __init__(self, catalogue: Catalogue, overlay: Snapshot | None = None, masked: list[str] | None = None) -> None:
+    def __init__(
+        self, catalogue: Catalogue, overlay: Snapshot | FewPassages | None = None, masked: list[str] | None = None
+    ) -> None:
         self.catalogue = catalogue
         self._mask = [tagged(masked)] if masked else []
-        self._layers = [layer for layer in (catalogue.snapshot, overlay) if layer and layer.searcher]
-        self.size = sum(layer.searcher.num_docs for layer in self._layers if layer.searcher)
+        self._layers: list[Snapshot | FewPassages] = [catalogue.snapshot, overlay] if overlay else [catalogue.snapshot]
+        self.size = sum(layer.size for layer in self._layers)
 
     def search(self, query: Query, limit: int, count: bool = False) -> tuple[list[Any], int]:
         """Up to `limit` of each layer's best. Their scores do not compare, so none is returned."""
@@ -123,17 +139,8 @@ class View:
 
     def frequencies(self, field: str, terms: list[str]) -> list[int]:
         """In how many documents each term occurs. Deleted ones count until a merge drops them."""
-        columns = self._each_layer(lambda searcher: [searcher.doc_freq(field, term) for term in terms])
-        return [sum(counts) for counts in zip(*columns, strict=True)] if columns else [0] * len(terms)
+        columns = [layer.frequencies(field, terms) for layer in self._layers]
+        return [sum(counts) for counts in zip(*columns, strict=True)]
 
     def starting_with(self, field: str, prefix: str, limit: int) -> list[str]:
-        found = self._each_layer(lambda searcher: searcher.terms_with_prefix(field, prefix, limit=limit))
-        return [term for terms in found for term, _ in terms]
-
-    def _each_layer(self, ask: Callable[[Searcher], list[Any]]) -> list[list[Any]]:
-        answers = []
-        for layer in self._layers:
-            if layer.searcher:
-                with layer:
-                    answers.append(ask(layer.searcher))
-        return answers
+        return [term for layer in self._layers for term in layer.starting_with(field, prefix, limit)]

@@ -7,7 +7,8 @@ import os
 from mini_trellis.indexers.analysis import CASED_WORDS, unaccent
 from mini_trellis.indexers.passages import TurnPassage
 from mini_trellis.indexers.project import checkouts
-from mini_trellis.indexers.schema import all_of, any_of, tag, tagged
+from mini_trellis.indexers.queries import all_of, any_of, tagged
+from mini_trellis.indexers.schema import tag
 from mini_trellis.recall import weights
 from mini_trellis.recall.query import phrase_words
 from mini_trellis.recall.retrieval import any_term, phrase_query

@@ -5,7 +5,7 @@ from __future__ import annotations
 from mini_trellis.errors import UsageError
 from mini_trellis.indexers.note_paths import is_markdown
 from mini_trellis.indexers.passages import NotePassage
-from mini_trellis.indexers.schema import tagged
+from mini_trellis.indexers.queries import tagged
 from mini_trellis.recall.lineage import Lineages
 from mini_trellis.recall.refs import is_number
 from mini_trellis.recall.selection import note_passages

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from tantivy import Query
-
+from mini_trellis.indexers import queries
 from mini_trellis.indexers.analysis import grams, is_unspaced
 from mini_trellis.indexers.passages import NotePassage, TurnPassage
-from mini_trellis.indexers.schema import SCHEMA, all_of, any_of, at_turns, tag, tagged
+from mini_trellis.indexers.queries import all_of, any_of, at_turns, best_of, boosted, flat, pair_starting, tagged
+from mini_trellis.indexers.schema import tag
 from mini_trellis.recall import weights
 from mini_trellis.recall.terms import Phrase
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from mini_trellis.indexers.passages import Passage
+    from mini_trellis.indexers.queries import Query
     from mini_trellis.indexers.view import View
     from mini_trellis.recall.query import Question
     from mini_trellis.recall.terms import Term
@@ -48,15 +49,15 @@ class Pool:
         return [self._make(*value) for value in self.view.every(all_of([query, *self._filters], self._unless))]
 
     def has_any(self, words: list[str]) -> bool:
-        fields = ("words", "label_words") if self.is_notes else ("words",)
-        single = [Query.term_query(SCHEMA, field, word, "basic") for word in words for field in fields]
-        query = any_of(single + [Query.phrase_query(SCHEMA, "words", [*each.split()]) for each in words if " " in each])
+        query = any_of(
+            [queries.phrase(each.split()) for each in words] + [queries.term("label_words", each) for each in words]
+        )
         return bool(self.view.search(all_of([query, *self._filters], self._unless), 1)[0])
 
     def turns(self, wanted: dict[tuple[str, str, str], set[int]]) -> list[Passage]:
         """The dialogue at some turns of some sessions."""
-        queries = [all_of([tagged([tag(*origin)]), at_turns(sorted(turns))]) for origin, turns in wanted.items()]
-        return self.every(all_of([any_of(queries), tagged(["dialogue"])])) if queries else []
+        places = [all_of([tagged([tag(*origin)]), at_turns(sorted(turns))]) for origin, turns in wanted.items()]
+        return self.every(all_of([any_of(places), tagged(["dialogue"])])) if places else []
 
 
 def any_term(question: Question, vocabulary: Vocabulary, in_notes: bool) -> Query:
@@ -70,7 +71,7 @@ def any_term(question: Question, vocabulary: Vocabulary, in_notes: bool) -> Quer
             forms = [form for form in term.counts if len(form) > 1 or lone or not is_unspaced(form)]
             clauses += [_scored(term, form, vocabulary, in_notes) for form in forms]
     for phrase in question.phrases:
-        clauses.append(Query.boost_query(phrase_query(phrase), _QUOTED_BOOST if phrase.quoted else 1.0))
+        clauses.append(boosted(phrase_query(phrase), _QUOTED_BOOST if phrase.quoted else 1.0))
     return any_of(clauses)
 
 
@@ -80,12 +81,8 @@ def every_term(terms: Iterable[Term]) -> Query:
 
 
 def phrase_query(phrase: Phrase) -> Query:
-    spaced: list[str | tuple[int, str]] = [word for word in phrase.words if not is_unspaced(word[0])]
-    if phrase.is_version:  # its first number may be glued to a letter
-        spaced = spaced[1:]
-        return Query.phrase_query(SCHEMA, "words", spaced) if len(spaced) > 1 else _form_query(phrase.words[1])
-    if len(spaced) == len(phrase.words) > 1:
-        return Query.phrase_query(SCHEMA, "words", spaced)
+    if not any(is_unspaced(word[0]) for word in phrase.words):
+        return queries.phrase(phrase.words[phrase.is_version :])  # a version's first number may be glued to a letter
     return all_of([_form_query(word) for word in phrase.words])
 
 
@@ -93,19 +90,19 @@ def _scored(term: Term, form: str, vocabulary: Vocabulary, in_notes: bool) -> Qu
     """Boosted to the term's weight, which undoes the extra rarity of an unusual inflection."""
     scans = len(form) == 1 and is_unspaced(form) and not in_notes  # and then scores a constant
     boost = term.weight * term.credits[form] / (1.0 if scans else vocabulary.rarity(term.counts[form]))
-    return Query.boost_query(_form_query(form, in_notes), boost)
+    return boosted(_form_query(form, in_notes), boost)
 
 
 def _note_clauses(term: Term, vocabulary: Vocabulary) -> list[Query]:
     """The best form's BM25, and a flat score for being in the text or, more, in the headings."""
     scored = [_scored(term, form, vocabulary, True) for form in term.counts]
-    flat = []
+    present = []
     for form, credit in term.credits.items():
         worth = term.weight * credit
-        flat.append(Query.const_score_query(_form_query(form, True), worth * weights.PRESENCE_RETRIEVAL))
+        present.append(flat(_form_query(form, True), worth * weights.PRESENCE_RETRIEVAL))
         if form not in term.halves:
-            flat.append(Query.const_score_query(_form_query(form, True, "label_"), worth * weights.LABEL_RETRIEVAL))
-    return [Query.disjunction_max_query(forms) for forms in (scored, flat) if forms]
+            present.append(flat(_form_query(form, True, "label_"), worth * weights.LABEL_RETRIEVAL))
+    return [best_of(forms) for forms in (scored, present) if forms]
 
 
 def _form_query(form: str, in_notes: bool = False, prefix: str = "") -> Query:
@@ -115,9 +112,9 @@ def _form_query(form: str, in_notes: bool = False, prefix: str = "") -> Query:
             all_of([_form_query(word, in_notes, prefix) for word in words]) if prefix else phrase_query(Phrase(words))
         )
     if not is_unspaced(form[0]):
-        return Query.term_query(SCHEMA, f"{prefix}words", form, "freq")
+        return queries.term(f"{prefix}words", form)
     if len(form) > 1 or prefix:
-        return all_of([Query.term_query(SCHEMA, f"{prefix}grams", gram, "freq") for gram in grams(form)])
+        return all_of([queries.term(f"{prefix}grams", gram) for gram in grams(form)])
     if in_notes:
-        return Query.term_query(SCHEMA, "characters", form, "freq")
-    return Query.regex_query(SCHEMA, "grams", f"{form}.")  # a letter, so never a regex operator
+        return queries.term("characters", form)
+    return pair_starting(form)

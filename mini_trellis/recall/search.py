@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from mini_trellis.indexers.passages import HISTORY_KINDS, NOTE_KINDS, TurnPassage
-from mini_trellis.indexers.schema import all_of, between, from_turn, tag, tagged
+from mini_trellis.indexers.queries import all_of, tagged, within
+from mini_trellis.indexers.schema import tag
 from mini_trellis.recall.candidates import Candidate
 from mini_trellis.recall.query import Question
 from mini_trellis.recall.ranking import first_impression, rank
@@ -24,7 +25,7 @@ NEIGHBOURS_BASE = 3
 
 
 def notes_pool(view: View, kinds: list[str], span: tuple[int, int] | None, under: str) -> Pool:
-    filters = [between(*span)] if span else []
+    filters = [within("time", *span)] if span else []
     if not set(kinds).issuperset(NOTE_KINDS):
         filters.append(tagged(kinds))
     if under:
@@ -34,13 +35,17 @@ def notes_pool(view: View, kinds: list[str], span: tuple[int, int] | None, under
 
 
 def history_pool(history: History, kinds: list[str], span: tuple[int, int] | None, asker: Stored | None) -> Pool:
-    filters = [between(*span)] if span else []
+    filters = [within("time", *span)] if span else []
     if not history.is_everything:
         filters.append(tagged(history.shelves))
     if not set(kinds).issuperset(HISTORY_KINDS):
         filters.append(tagged(kinds))
     # What came before a compaction has left the asker's context, so it stays findable.
-    unless = [all_of([tagged([tag(*asker.origin)]), from_turn(asker.record.last_boundary)])] if asker else None
+    unless = (
+        [all_of([tagged([tag(*asker.origin)]), within("turn", asker.record.last_boundary, asker.record.turns)])]
+        if asker
+        else None
+    )
     return Pool(history.view, False, filters, unless)
 
 
@@ -71,7 +76,7 @@ class Search:
             query = any_term(self.question, self.vocabulary, pool.is_notes)
             found = self.consider(pool.best(query, size))
             if self.question.period and len(found) >= size:
-                found += self.consider(pool.best(all_of([query, between(*self.question.period)]), size // 2))
+                found += self.consider(pool.best(all_of([query, within("time", *self.question.period)]), size // 2))
             if not pool.is_notes:
                 self._add_neighbours(pool, found, NEIGHBOURS_BASE + limit)
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from mini_trellis.indexers.passages import NotePassage, TurnPassage
-from mini_trellis.indexers.schema import tag, tagged
+from mini_trellis.indexers.queries import tagged
+from mini_trellis.indexers.schema import tag
 from mini_trellis.recall import weights
 from mini_trellis.recall.excerpts import cut_excerpt
 from mini_trellis.recall.language import DECISION_HEADINGS, NEGATIONS

@@ -6,7 +6,8 @@ from mini_trellis.indexers.dates import iso
 from mini_trellis.indexers.entries import ASKING, Reading
 from mini_trellis.indexers.history import known_folders
 from mini_trellis.indexers.passages import TurnPassage
-from mini_trellis.indexers.schema import all_of, at_turns, tag, tagged
+from mini_trellis.indexers.queries import all_of, at_turns, tagged
+from mini_trellis.indexers.schema import tag
 from mini_trellis.indexers.scope import ENCODED, decode_place
 from mini_trellis.recall.refs import short_id
 

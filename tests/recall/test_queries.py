@@ -13,7 +13,7 @@ from tests.history import DAY, Chat, paths
 HASH = "9f3a1c7e04b2d68bfcba9b2c4d69f3a1c7e04b2d"
 
 
-@pytest.mark.parametrize("in_history", [False, True])
+@pytest.mark.parametrize("where", ["note", "history", "small overlay", "large overlay"])
 @pytest.mark.parametrize(
     ("query", "text"),
     [
@@ -49,7 +49,12 @@ HASH = "9f3a1c7e04b2d68bfcba9b2c4d69f3a1c7e04b2d"
         ("it", "So it is."),
     ],
 )
-def test_other_spellings_are_found(machine, find, query, text, in_history):
+def test_other_spellings_are_found(machine, find, query, text, where):
+    in_history = where != "note"
+    if "overlay" in where:
+        chat = Chat(machine).user("hello")
+        find("hello")
+        chat.talk(*["filler"] * (120 if where == "large overlay" else 2))
     Chat(machine).user(text) if in_history else machine.write("docs/a.md", text)
     machine.write("docs/b.md", "Nothing related; a catalog. 其他内容")
     hits = find(query)

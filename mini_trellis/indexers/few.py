@@ -1,0 +1,66 @@
+"""An overlay of a few passages, searched as sets. Even in memory, a Tantivy index takes 10 ms to make.
+
+It has no scores and no limit: every match becomes a candidate, and ranking orders them.
+"""
+
+from __future__ import annotations
+
+import marshal
+
+from mini_trellis.indexers.schema import ANALYZERS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from mini_trellis.indexers.queries import Query
+    from mini_trellis.indexers.sink import Row
+
+
+class FewPassages:
+    def __init__(self, rows: list[Row]) -> None:
+        self.size = len(rows)
+        self._rows = rows
+        self._terms: dict[str, list[set[Any]]] = {}
+
+    def search(self, query: Query, limit: int, count: bool = False) -> tuple[list[Any], int]:
+        found = sorted(self._matching(query))
+        return [marshal.loads(self._rows[number][2]) for number in found], len(found)
+
+    def frequencies(self, field: str, terms: list[str]) -> list[int]:
+        rows = self._terms_of(field)
+        present = set().union(*[row.intersection(terms) for row in rows])
+        return [sum(term in row for row in rows) if term in present else 0 for term in terms]
+
+    def starting_with(self, field: str, prefix: str, limit: int) -> list[str]:
+        return sorted({term for row in self._terms_of(field) for term in row if term.startswith(prefix)})[:limit]
+
+    def _terms_of(self, field: str) -> list[set[Any]]:
+        if field not in self._terms:
+            self._terms[field] = [
+                set(ANALYZERS[field].analyze(texts[field])) if texts.get(field) else {numbers.get(field)} - {None}
+                for texts, numbers, _ in self._rows
+            ]
+        return self._terms[field]
+
+    def _matching(self, query: Query) -> set[int]:
+        match query:
+            case "term", field, value:
+                return {number for number, terms in enumerate(self._terms_of(field)) if value in terms}
+            case "boosted" | "flat", inner, _:
+                return self._matching(inner)
+            case "any_of" | "best_of", queries:
+                return set().union(*map(self._matching, queries))
+            case "all_of", queries, unless:
+                return set.intersection(*map(self._matching, queries)).difference(*map(self._matching, unless))
+            case "phrase", words:
+                likely = (number for number, terms in enumerate(self._terms_of("words")) if terms.issuperset(words))
+                return {number for number in likely if f" {' '.join(words)} " in self._in_order(number)}
+            case "pair_starting", character:
+                return {number for number, row in enumerate(self._rows) if character in row[0].get("grams", "")}
+            case _:
+                _, field, low, high = query
+                return {number for number, row in enumerate(self._rows) if low <= row[1].get(field, low - 1) <= high}
+
+    def _in_order(self, number: int) -> str:
+        return f" {' '.join(ANALYZERS['words'].analyze(self._rows[number][0]['words']))} "
