@@ -13,7 +13,8 @@ MONTHS = (
 _MONTH = "(" + "|".join(f"{name[:3]}(?:{name[3:]}|t)?" for name in MONTHS) + r")\b\.?"
 # Each spelling, and where its year, month and day stand. 01/02/2026 is left out: it means two different days.
 _SPELLINGS = (
-    (r"(?<!\d)(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)[日号]?", (1, 2, 3)),
+    (r"(?<!\d)(\d{4})([-/.])(\d\d?)\2(\d\d?)(?!\d)", (1, 3, 4)),
+    (r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?[日号]?", (1, 2, 3)),
     (rf"\b{_MONTH} (\d\d?)(?:st|nd|rd|th)?,? ?(\d{{4}})\b", (3, 1, 2)),
     (rf"\b(\d\d?)(?:st|nd|rd|th)?(?: of)?[ -]{_MONTH},?[ -](\d{{4}})\b", (3, 2, 1)),
     (r"(?<![\d.])(\d\d?)\.(\d\d?)\.(\d{4})(?!\d)", (3, 2, 1)),

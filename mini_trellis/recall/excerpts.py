@@ -16,7 +16,7 @@ _SHORTEST_PART = 60
 _LONGEST_LEAD_IN = 120
 _SEEN_TERM = 0.35
 _HEADING = 0.3
-_JOURNAL_FIELDS = ("**Date**", "**Task**", "**Branch**", "**Package**", "<!--")  # they repeat the heading
+_JOURNAL_FIELDS = ("**Date**", "**Task**", "**Branch**", "**Package**", "<!--")  # the hit says these already
 _AFTER, _BEFORE = 0.4, 0.2
 
 
@@ -63,6 +63,7 @@ def _cut(candidate: Candidate, limit: int) -> Excerpt:
                 if unit.start <= start < unit.end:
                     unit.terms[term] = max(credit, unit.terms.get(term, 0.0))
                     unit.first_match = min(unit.first_match, start)
+    units = [unit for unit in units if unit.terms or not unit.text.startswith(_JOURNAL_FIELDS)] or units
     chosen = _choose(candidate, units, limit)
     best = units[chosen[0]]
     at = best.first_match if best.terms else best.end - len(text[best.start : best.end].lstrip())

@@ -123,6 +123,7 @@ class Question:
 
     def _weigh(self) -> None:
         words = [term for term in self.terms if not term.optional and not term.text.isdecimal()]
+        self.subjects = [term for term in words if term.weight == 1.0]  # not light words or lone characters
         is_long = len(words) >= weights.PASTED_TERMS
         for phrase in self.phrases:
             phrase.required |= phrase.is_version and not is_long

@@ -232,6 +232,8 @@ def _is_reliable(candidate: Candidate, covered: Presence, question: Question) ->
         return False
     if sum([term.information for term in covered if term.is_guess]) > weights.STRONG_GUESSED * question.information:
         return False
+    if len(question.subjects) > 1 and sum([covered.get(term, 0) >= weights.SYNONYM for term in question.subjects]) < 2:
+        return False  # one word of several, however rare, is about something else
     is_scattered = bool(question.neighbours) and candidate.signals["order"] < weights.ORDER / 2
     if question.identifier and not candidate.phrases and is_scattered:
         return False

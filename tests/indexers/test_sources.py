@@ -201,3 +201,17 @@ def test_one_bad_file_costs_only_itself_and_is_named(machine, memory, monkeypatc
     assert set(paths(result["hits"])) == {"docs/deep.md", "docs/latin.md"}
     assert (codes(result), result["incomplete"]) == (["doc-too-large", "doc-unreadable"], True)
     assert {each["path"][5:-3] for each in memory.status()["skipped"]} == {"deep", "huge", "latin", "pipe"}
+
+
+@pytest.mark.parametrize(
+    ("path", "date"),
+    [
+        (".trellis/tasks/archive/2026-01/01-19-readme/prd.md", "2026-01-19"),
+        (".trellis/tasks/archive/2026-01/12-28-readme/prd.md", "2025-12-28"),
+        ("docs/2026/03/04/plan.md", "2026-03-04"),
+        ("docs/2026年3月4日.md", "2026-03-04"),
+    ],
+)
+def test_a_date_in_the_path(machine, find, path, date):
+    machine.write(path, "walrus")
+    assert find("walrus")[0]["date"] == date

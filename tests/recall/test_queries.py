@@ -311,3 +311,10 @@ def test_a_contradiction_is_not_a_duplicate(machine, find):
 def test_a_row_or_item_comes_with_its_lead_in(machine, find, lead, item):
     machine.write("docs/a.md", "\n".join([lead, *(item.format(f"service{number}") for number in range(60))]))
     assert find("service50")[0]["excerpt"].startswith(lead)
+
+
+def test_one_rare_word_of_two_is_not_strong(machine, find):
+    for number in range(150):
+        machine.write(f"docs/{number}.md", f"Journal {number}.")
+    machine.write("docs/keys.md", "Keys are rotated.")
+    assert [(hit["path"], hit["strength"]) for hit in find("journal rotation", limit=1)] == [("docs/keys.md", "weak")]
