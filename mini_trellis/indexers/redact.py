@@ -19,7 +19,8 @@ _SLICE = 4096
 _NAMES = ("pass", "pwd", "secret", "token", "key")
 _PHRASES = ("authorization", "bearer ", "identified ")
 _FLAGS = (" -u ", " --user ", " -p", " -a ")
-_AFTER_A_NAME = frozenset("\"'`\\*:=>：是为")
+_CLOSING = "\"'`\*]"
+_OPERATORS = (":", "=", ">", "：", "是", "为", "is ", "value:")
 
 
 def clean(text: str) -> str:
@@ -93,7 +94,8 @@ def _assignable(text: str, lowered: str, name: str) -> list[tuple[int, int, int]
             and lowered[at - 1 : at] in ("-", "_")
             and (len(word) >= 16 or " -" in f" {lowered[max(at - 20, 0) : at]}")
         )
-        if spaced or following.lstrip(" \t")[:1] in _AFTER_A_NAME or following.lstrip().startswith(("is ", "value:")):
+        operated = following.lstrip(_CLOSING).lstrip().startswith(_OPERATORS)
+        if spaced or operated or (text[at:end].isupper() and following.startswith(("',", '",', " '"))):  # PHP, SQL
             spans.append((at, end, name_end))
         at = lowered.find(name, end)
     return spans
