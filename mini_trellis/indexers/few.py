@@ -22,18 +22,23 @@ class FewPassages:
         self.size = len(rows)
         self._rows = rows
         self._terms: dict[str, list[set[Any]]] = {}
+        self._anywhere: dict[str, set[Any]] = {}
 
     def search(self, query: Query, limit: int, count: bool = False) -> tuple[list[Any], int]:
         found = sorted(self._matching(query))
         return [marshal.loads(self._rows[number][2]) for number in found], len(found)
 
     def frequencies(self, field: str, terms: list[str]) -> list[int]:
-        rows = self._terms_of(field)
-        present = set().union(*[row.intersection(terms) for row in rows])
-        return [sum(term in row for row in rows) if term in present else 0 for term in terms]
+        return [len(self._having(field, term)) for term in terms]
 
     def starting_with(self, field: str, prefix: str, limit: int) -> list[str]:
         return sorted({term for row in self._terms_of(field) for term in row if term.startswith(prefix)})[:limit]
+
+    def _having(self, field: str, term: str | int) -> set[int]:
+        rows = self._terms_of(field)
+        return (
+            {number for number, terms in enumerate(rows) if term in terms} if term in self._anywhere[field] else set()
+        )
 
     def _terms_of(self, field: str) -> list[set[Any]]:
         if field not in self._terms:
@@ -41,12 +46,13 @@ class FewPassages:
                 set(ANALYZERS[field].analyze(texts[field])) if texts.get(field) else {numbers.get(field)} - {None}
                 for texts, numbers, _ in self._rows
             ]
+            self._anywhere[field] = set().union(*self._terms[field])
         return self._terms[field]
 
     def _matching(self, query: Query) -> set[int]:
         match query:
             case "term", field, value:
-                return {number for number, terms in enumerate(self._terms_of(field)) if value in terms}
+                return self._having(field, value)
             case "boosted" | "flat", inner, _:
                 return self._matching(inner)
             case "any_of" | "best_of", queries:

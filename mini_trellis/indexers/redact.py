@@ -19,7 +19,7 @@ _SLICE = 4096
 _NAMES = ("pass", "pwd", "secret", "token", "key")
 _PHRASES = ("authorization", "bearer ", "identified ")
 _FLAGS = (" -u ", " --user ", " -p", " -a ")
-_CLOSING = "\"'`\*]"
+_CLOSING = "\"'`\\*]"
 _OPERATORS = (":", "=", ">", "：", "是", "为", "is ", "value:")
 
 
