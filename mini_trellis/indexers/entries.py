@@ -44,6 +44,7 @@ class Reading:
 
     def __init__(self, encoded: bytes = b"") -> None:
         self.offset = 0
+        self.items = 0  # counted only where there is no offset to resume from
         self.checksum = 0
         self.state: dict[str, Any] = {}
         self.kept_bytes = 0

@@ -39,6 +39,7 @@ _DATABASE = "#"  # the place of a file that holds many sessions
 # Below all of these, reading the changes again on the next call is cheaper than a commit now.
 _PILE_BYTES = 300_000
 _PILE_FOLDERS = 30
+_REREAD_SHARE = 0.1  # of a rewritten transcript's size: its known turns are parsed, but not indexed again
 _QUIET_SECONDS = 120
 
 _BYTES_PER_PASSAGE = 3_000
@@ -62,6 +63,7 @@ class HistoryChanges:
         self.troubles: list[tuple[str, str, str]] = []
         self.job_bytes = 0
         self.worth_commit = False
+        self._pile_bytes = 0.0
         self._environment = environment
         self._catalogue = catalogue
         self._policy = policy
@@ -88,7 +90,7 @@ class HistoryChanges:
             was_there = location.agent.name in known_agents and self._catalogue.get("stores").get(location.id)
             if was_there and location.store.patterns and not location.expired:
                 self.troubles.append(("store-unreachable", location.root, "is unreachable"))
-        self.worth_commit |= self.job_bytes > _PILE_BYTES
+        self.worth_commit |= self._pile_bytes > _PILE_BYTES
 
     def apply(self, sink: Sink) -> None:
         for removed in self._removed:
@@ -208,6 +210,7 @@ class HistoryChanges:
             size = taken[1] - entry[0][1] if store.resumable and taken[1] > entry[0][1] else taken[1]
         self._stale.append((shelf, source, taken, size))
         self.job_bytes += size
+        self._pile_bytes += size if store.resumable else size * _REREAD_SHARE
         self.worth_commit |= not entry[3] or time.time() - taken[0] / 1e9 > _QUIET_SECONDS
 
     def _shelve(self, shelf: Shelf, source: str) -> None:

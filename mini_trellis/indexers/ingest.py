@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import marshal
 import os
-import zlib
 from itertools import islice
 
-from mini_trellis.indexers.entries import ASKING, GAPS, UNREADABLE, Reading
+from mini_trellis.indexers.entries import ASKING, GAPS, UNREAD_ENTRY, UNREADABLE, Reading
 from mini_trellis.indexers.numbering import Numbering
 from mini_trellis.indexers.printable import printable
 from mini_trellis.indexers.redact import clean
+from mini_trellis.indexers.resuming import after_known, file_checksum, tallied
 from mini_trellis.indexers.schema import tag
 from mini_trellis.indexers.scope import ENCODED, EXCLUDED, UNPLACED
 from mini_trellis.indexers.stamps import UNREAD, settled, stamp
@@ -28,12 +28,11 @@ if TYPE_CHECKING:
     from mini_trellis.indexers.scope import Location, Shelf
     from mini_trellis.indexers.sink import Sink
     from mini_trellis.indexers.stamps import Stamp
-    from mini_trellis.transcripts.model import Turn
+    from mini_trellis.transcripts.source import Item
 
 LONGEST_TURN_CHARS = 5_000_000
 
 _PEEKED_ITEMS = 50
-_CHECKED_BYTES = 16_384
 _MOST_PROBLEMS = 5
 _NO_TURNS = "yields no turns; its format may be newer than this reader"
 
@@ -67,19 +66,21 @@ class Ingest:
     def read(self, shelf: Shelf, name: str, taken: Stamp, entry: Entry, sink: Sink) -> Entry:
         path, _, key = name.partition("\0")
         store, reading = self._location.store, Reading(entry[3])
-        resumes = self.only_grew(path, taken, entry)
+        source, items = self._resume(name, taken, entry, reading)
         copies = self._kept_copies() if self._keep and sink.durable else None
-        earlier = copies.earlier(path, reading.kept_bytes) if copies and resumes else b""
-        if not resumes or (copies and earlier is None and copies.is_writable()):
+        earlier = copies.earlier(path, reading.kept_bytes) if copies and items else b""
+        if not items or (copies and earlier is None and copies.is_writable()):
             if entry[3]:
                 sink.delete(tag(shelf.id, name))
-            reading, resumes, earlier = Reading(), False, b""
-        source = Source(path, self._location.root, key, reading.offset, reading.state)
+            reading, entry, earlier = Reading(), UNREAD_ENTRY, b""
+            source = Source(path, self._location.root, key)
+            items = self._items(source, reading)
+            items = items if store.resumable else tallied(items, reading)
         numbering = Numbering(reading, shelf, name, sink)
         kept = [earlier or b""]
         if copies:
             from mini_trellis.transcripts.readers.kept import encode
-        for item in self._admitted(self._items(source, reading), reading, source):
+        for item in self._admitted(items, reading, source):
             numbering.add(item)
             if copies and (isinstance(item, Session) or item.kind != OWN_CALL):
                 kept.append(encode(item))
@@ -88,8 +89,9 @@ class Ingest:
         if copies and is_whole and self._policy.is_current():  # not if something was forgotten while we read
             reading.kept_bytes = copies.write(path, shelf.place, taken[0] / 1e9, kept)
         reading.offset, reading.state = source.offset, source.state
-        reading.checksum = _checksum(path, source.offset) if store.resumable else 0
-        companions = {*source.companions, *(companion for companion, _ in entry[1] if resumes)}
+        if store.resumable:
+            reading.checksum = file_checksum(path, source.offset)
+        companions = {*source.companions, *(companion for companion, _ in entry[1])}
         stamps = tuple((companion, settled(stamp(companion))) for companion in sorted(companions))
         flags = _conclude(reading, source, taken)
         if reading.retry:  # the fault may be this moment's, not the file's
@@ -101,9 +103,19 @@ class Ingest:
             return False
         reading = Reading(entry[3])
         unchanged = 0 < reading.offset <= taken[1] and all(stamp(companion) == known for companion, known in entry[1])
-        return unchanged and _checksum(path, reading.offset) == reading.checksum
+        return unchanged and file_checksum(path, reading.offset) == reading.checksum
 
-    def _items(self, source: Source, reading: Reading) -> Iterator[Session | Turn]:
+    def _resume(self, name: str, taken: Stamp, entry: Entry, reading: Reading) -> tuple[Source, Iterator[Item] | None]:
+        """The items that `reading` lacks, if those that it has still stand."""
+        path, _, key = name.partition("\0")
+        if self.only_grew(path, taken, entry):
+            source = Source(path, self._location.root, key, reading.offset, reading.state)
+            return source, self._items(source, reading)
+        source = Source(path, self._location.root, key)
+        is_sound = reading.items and reading.passages and not entry[2] & (GAPS | UNREADABLE)
+        return source, after_known(self._items(source, reading), reading) if is_sound else None
+
+    def _items(self, source: Source, reading: Reading) -> Iterator[Item]:
         try:
             yield from self._reader.read(source)
         except FileNotFoundError:
@@ -113,7 +125,7 @@ class Ingest:
             reading.failed = True
             reading.retry = isinstance(error, MemoryError | OSError) and not isinstance(error, PermissionError)
 
-    def _admitted(self, items: Iterator[Session | Turn], reading: Reading, source: Source) -> Iterator[Session | Turn]:
+    def _admitted(self, items: Iterator[Item], reading: Reading, source: Source) -> Iterator[Item]:
         """What may be stored, redacted."""
         agent, policy = self._location.agent.name, self._policy
         for item in items:
@@ -167,17 +179,6 @@ def _conclude(reading: Reading, source: Source, taken: Stamp) -> int:
     asking = any(session.own_calls for session in reading.sessions.values())
     lost = reading.failed or (reading.problems and not reading.passages)
     return ASKING * asking + (UNREADABLE if lost else GAPS if reading.problems else 0)
-
-
-def _checksum(path: str, offset: int) -> int:
-    """Of both ends of what was read: a rewritten file must not pass for one that grew."""
-    try:
-        with open(path, "rb", buffering=0) as file:
-            start = zlib.crc32(file.read(min(offset, _CHECKED_BYTES)), os.fstat(file.fileno()).st_ino & 0xFFFFFFFF)
-            file.seek(max(0, offset - _CHECKED_BYTES))
-            return zlib.crc32(file.read(min(offset, _CHECKED_BYTES)), start)
-    except OSError:
-        return -1
 
 
 def _describe(error: Exception) -> str:

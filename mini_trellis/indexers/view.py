@@ -122,6 +122,7 @@ class View:
         self._mask = [tagged(masked)] if masked else []
         self._layers: list[Snapshot | FewPassages] = [catalogue.snapshot, overlay] if overlay else [catalogue.snapshot]
         self.size = sum(layer.size for layer in self._layers)
+        self.has_large_overlay = isinstance(overlay, Snapshot)
 
     def search(self, query: Query, limit: int, count: bool = False) -> tuple[list[Any], int]:
         """Up to `limit` of each layer's best. Their scores do not compare, so none is returned."""
