@@ -22,10 +22,11 @@ from mini_trellis.environment import Environment
 from mini_trellis.indexers.entries import Entry
 from mini_trellis.indexers.ingest import Ingest
 from mini_trellis.indexers.policy import Policy
-from mini_trellis.indexers.scope import KEPT_STORE, Location, Shelf
+from mini_trellis.indexers.scope import KEPT_STORES, Location, Shelf
 from mini_trellis.indexers.settings import load_settings
 from mini_trellis.indexers.sink import Row, Sink
 from mini_trellis.indexers.stamps import Stamp
+from mini_trellis.transcripts.agent import Store
 from mini_trellis.transcripts.registry import AGENTS
 
 Job = tuple[Shelf, str, Stamp, Entry]
@@ -88,7 +89,7 @@ def serve() -> None:
     with suppress(EOFError):
         while True:
             (agent, store, root, mapping), place, *job = _receive(sys.stdin.buffer)
-            location = Location(AGENTS[agent], (*AGENTS[agent].stores, KEPT_STORE)[store], root, mapping)
+            location = Location(AGENTS[agent], _stores(agent)[store], root, mapping)
             if location.id not in ingests:
                 ingests[location.id] = Ingest(environment, location, policy, settings.keep)
             source, taken, entry = job
@@ -112,8 +113,12 @@ class _Collector(Sink):
 
 
 def _describe(location: Location) -> tuple[object, ...]:
-    stores = (*location.agent.stores, KEPT_STORE)
-    return location.agent.name, stores.index(location.store), location.root, location.mapping
+    agent = location.agent.name
+    return agent, _stores(agent).index(location.store), location.root, location.mapping
+
+
+def _stores(agent: str) -> list[Store]:
+    return [store for store in (*AGENTS[agent].stores, KEPT_STORES.get(agent)) if store]
 
 
 def _send(pipe: IO[bytes], value: Any) -> None:

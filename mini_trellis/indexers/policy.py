@@ -57,14 +57,15 @@ class Policy:
                 self._marks.update(entry["turns"])
         return self._list
 
+    @property
+    def forgotten_folders(self) -> list[str]:
+        return [folder for folders in self.forgotten["projects"].values() for folder in folders]
+
     def is_current(self) -> bool:
         return stamp(self._path) == self._stamp
 
-    def forgets_place(self, place: str) -> bool:
-        return any(is_within(place, folder) for folders in self.forgotten["projects"].values() for folder in folders)
-
     def excludes_place(self, place: str) -> bool:
-        if self.forgets_place(place):
+        if any(is_within(place, folder) for folder in self.forgotten_folders):
             return True
         if not self._exclude:
             return False
@@ -75,7 +76,7 @@ class Policy:
 
     def excludes_encoded(self, place: str | None, store: Store) -> bool:
         """A folder known only by its encoding may be one below an excluded one, so a shared start is enough."""
-        folders = [folder for folders in self.forgotten["projects"].values() for folder in folders]
+        folders = self.forgotten_folders
         folders += [glob.partition("*")[0].rstrip(os.sep) for glob in self._exclude if os.path.isabs(glob)]
         return any(place and store.encode and place.startswith(store.encode(folder)) for folder in folders if folder)
 

@@ -24,7 +24,12 @@ UNPLACED = ""  # no folder is known, or none yet
 EXCLUDED = "!"
 ENCODED = "?"  # followed by the store's own spelling of a folder
 
-KEPT_STORE = Store("kept", patterns=("*.jsonl",))
+# A kept session that records no folder is still matched to its project as its agent spells it.
+KEPT_STORES = {
+    name: Store("kept", patterns=("*.jsonl",), encode=agent.stores[0].encode)
+    for name, agent in AGENTS.items()
+    if agent.retention
+}
 
 
 class Scope:
@@ -79,7 +84,7 @@ class Location:
 
     @property
     def expired(self) -> bool:
-        return self.store is KEPT_STORE
+        return self.store is KEPT_STORES.get(self.agent.name)
 
     def shelf(self, place: str) -> str:
         return f"{self.id}:{digest(place, 12)}"
@@ -123,7 +128,7 @@ def home_locations(environment: Environment, settings: Settings, platform: str) 
                 yield location
                 if agent.retention:
                     expired = os.path.join(kept_folder(environment, location), "expired")
-                    yield Location(agent, KEPT_STORE, expired, mapping)
+                    yield Location(agent, KEPT_STORES[agent.name], expired, mapping)
 
 
 def project_locations(projects: list[str], platform: str) -> Iterator[Location]:

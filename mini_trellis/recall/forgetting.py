@@ -16,7 +16,7 @@ from mini_trellis.indexers.history import HISTORY_FAMILY
 from mini_trellis.indexers.kept import EXPIRED, HIDDEN, LIVE, KeptCopy, all_copies, move_copy, write_atomically
 from mini_trellis.indexers.notes import notes_family
 from mini_trellis.indexers.policy import Policy, forget_list_path, turn_mark
-from mini_trellis.indexers.project import checkouts, is_within
+from mini_trellis.indexers.project import checkouts
 from mini_trellis.indexers.scope import Scope
 from mini_trellis.indexers.settings import load_settings
 from mini_trellis.recall.conversations import Conversations
@@ -104,9 +104,7 @@ def _plan_from_copies(corpus: Corpus, name: str) -> tuple[Forgetting, set[str]] 
 def _forget_project(corpus: Corpus, folder: str, confirm: Confirm) -> Forgetting | None:
     folders = checkouts(folder, corpus.environment)
     sessions = distinct_sessions(corpus.history_in(Scope(folders, folders)))
-    ours = [
-        copy for copy in _copies(corpus, LIVE, EXPIRED, HIDDEN) if any(is_within(copy.place, each) for each in folders)
-    ]
+    ours = [copy for copy in _copies(corpus, LIVE, EXPIRED, HIDDEN) if copy.lies_in(folders)]
     only = [name for copy in ours if copy.is_only_copy for name in copy.sessions]
     names = [*map(_key, sessions), *(name for copy in ours for name in copy.sessions)]
     if not names and not os.path.isdir(folder):
@@ -138,7 +136,7 @@ def _restore_session(corpus: Corpus, name: str) -> Forgetting:
 
 
 def _restore_project(corpus: Corpus, folder: str) -> Forgetting:
-    hidden = [copy for copy in _copies(corpus, HIDDEN) if is_within(copy.place, folder)]
+    hidden = [copy for copy in _copies(corpus, HIDDEN) if copy.lies_in([folder])]
     with _forget_list(corpus) as forgotten:
         if not forgotten["projects"].pop(folder, None) and not hidden:
             raise UsageError(f"{folder} is not a forgotten project; see {forget_list_path(corpus.environment)}")
@@ -175,7 +173,7 @@ def _erase(corpus: Corpus, *notes: str) -> None:
     erase_indexes(corpus.environment, (HISTORY_FAMILY, *notes))
     for copy in _copies(corpus, LIVE, EXPIRED, HIDDEN):
         kept: list[Session | Turn] = []
-        dropping = whole = policy.forgets_place(copy.place) or not copy.path.endswith(".jsonl")
+        dropping = whole = copy.lies_in(policy.forgotten_folders) or not copy.path.endswith(".jsonl")
         for item in copy.items:
             if isinstance(item, Session):
                 dropping = whole or policy.forgets_session(copy.agent, item) or (dropping and not item.cwd)

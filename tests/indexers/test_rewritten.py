@@ -72,3 +72,14 @@ def test_the_kept_copy_of_a_rewritten_file_has_each_turn_once(machine, memory):
         memory.index()
     path.unlink()
     assert said(memory) == ["uno", "two", "three"]
+
+
+def test_forgetting_a_project_erases_a_kept_session_that_names_it_by_hash(machine, memory, find):
+    path = save_gemini(machine, ["the walrus decision"])
+    os.utime(path, (time.time() - 31 * DAY,) * 2)
+    memory.index()
+    path.unlink()
+    assert [hit["status"] for hit in find("walrus")] == ["expired"]
+    machine.mem("forget", "--project", machine.project, "-y")
+    assert not find("walrus", everywhere=True)
+    assert not machine.has_stored("walrus")
