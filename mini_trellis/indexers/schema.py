@@ -7,6 +7,8 @@ from tantivy import Index, SchemaBuilder, TextAnalyzerBuilder, Tokenizer
 from mini_trellis.indexers.analysis import CHARACTERS, PAIRS, WORDS
 from mini_trellis.indexers.stamps import digest
 
+_AS_GIVEN = TextAnalyzerBuilder(Tokenizer.whitespace()).build()
+
 # Each text field's analyser, and how much is recorded of a term. A label is a note's headings and path.
 _TEXT_FIELDS = {
     "words": (WORDS, "position"),
@@ -14,7 +16,8 @@ _TEXT_FIELDS = {
     "characters": (CHARACTERS, "freq"),
     "label_words": (WORDS, "basic"),
     "label_grams": (PAIRS, "basic"),
-    "tags": (TextAnalyzerBuilder(Tokenizer.whitespace()).build(), "basic"),
+    "signs": (_AS_GIVEN, "basic"),
+    "tags": (_AS_GIVEN, "basic"),
 }
 ANALYZERS = {field: analyzer for field, (analyzer, _) in _TEXT_FIELDS.items()}
 

@@ -11,6 +11,7 @@ from mini_trellis.indexers import schema
 from mini_trellis.indexers.few import FewPassages
 from mini_trellis.indexers.fields import split_scripts
 from mini_trellis.indexers.passages import NotePassage
+from mini_trellis.indexers.signs import signed_words
 from mini_trellis.indexers.view import Snapshot, View, is_panic
 
 TYPE_CHECKING = False
@@ -51,6 +52,7 @@ class Sink:
         texts, numbers = {"tags": tags}, {} if passage.time is None else {"time": passage.time}
         if searchable:
             texts["words"], texts["grams"], passage.plain = split_scripts(passage.text)
+            texts["signs"] = " ".join(signed_words(passage.text))
         if not isinstance(passage, NotePassage):
             numbers["turn"] = passage.turn
         elif searchable:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from mini_trellis.indexers.analysis import CASED_WORDS, is_unspaced, parts, unaccent
 from mini_trellis.indexers.redact import REDACTED, clean
+from mini_trellis.indexers.signs import OPERATORS, is_signed, signed_words
 from mini_trellis.recall import weights
 from mini_trellis.recall.language import ENGLISH_STOP_WORDS
 from mini_trellis.recall.periods import split_period
@@ -36,7 +37,8 @@ class Question:
         self._by_key: dict[str, Term] = {}
         self._previous: Term | None = None
         plain = unaccent(clean(text).replace(REDACTED, " ")).translate(_QUOTES)
-        if _is_pasted(plain):  # its quotes are the program's, around paths and values that may differ
+        self.is_pasted = _is_pasted(plain)
+        if self.is_pasted:  # its quotes are the program's, around paths and values that may differ
             plain = plain.replace('"', " ")
         timeless, self.period = split_period(plain, now) if '"' not in plain else (plain, None)
         for attempt, stop_words in ((timeless, True), (plain, True), (plain, False)):
@@ -61,6 +63,10 @@ class Question:
 
                     for term in unspaced_terms(run, self._vocabulary, stop_words):
                         self._add(term.text, term)
+                elif (bare := run.strip("`\"',;")) in OPERATORS:
+                    is_emphasis = run == "??" != chunk and text.rstrip().endswith(chunk) and chunk.endswith(run)
+                    if not (self.is_pasted or is_emphasis) and (term := self._signed_term(bare)).counts:
+                        self._add(bare, term)
                 else:
                     self._read_spaced(run, stop_words)
 
@@ -68,7 +74,15 @@ class Question:
         """A run such as `app/gasEstimator.go` is its parts, and also a phrase."""
         if run[:1] in ("v", "V") and run[1:2].isdecimal() and "." in run.rstrip("."):
             run = run[1:]
+        signed = signed_words(run)
+        for name in (each for each in signed if each[0].isalpha()):  # C++ is no kind of C
+            self._add(name, self._signed_term(name))
+            run = run.replace(name, " ").replace(name.upper(), " ")
         words = [word.lower() for word in _words(run)]
+        if len(words) == 1 and (marked := next((each for each in signed if each.endswith(words[0])), None)):
+            term = self._add(stem(words[0]), word_term(words[0], self._vocabulary))
+            self.phrases.append(Phrase([marked], terms=[term], literal=marked))
+            return
         is_contraction = "'" in run or "’" in run
         terms = []
         for word in words:
@@ -83,10 +97,16 @@ class Question:
                         term.add_form(whole, count, 1.0)
             self.phrases.append(Phrase(words, terms=terms, literal=run.lower().strip("\"'`,;:?!()[]{}.")))
 
+    def _signed_term(self, word: str) -> Term:
+        term = Term(word)
+        term.counts = self._vocabulary.counts("signs", [word])
+        return term
+
     def _add_whole(self, text: str) -> None:
         """A few words may be an identifier typed with spaces, or a phrase typed without quotes."""
         words = phrase_words(text)
-        if len(text.split()) > 1 and 1 < len(words) <= _LONGEST_IDENTIFIER and text.isascii() and not self.phrases:
+        is_plain = text.isascii() and not self.phrases and not any(is_signed(term.text) for term in self.terms)
+        if len(text.split()) > 1 and 1 < len(words) <= _LONGEST_IDENTIFIER and is_plain:
             self.phrases.append(Phrase(words, terms=self.terms, literal="".join(words)))
 
     def _add(self, key: str, term: Term) -> Term:

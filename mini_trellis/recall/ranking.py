@@ -5,6 +5,7 @@ from __future__ import annotations
 from mini_trellis.indexers.dates import DAY
 from mini_trellis.indexers.note_paths import is_archived
 from mini_trellis.indexers.passages import NotePassage, TurnPassage
+from mini_trellis.indexers.signs import is_signed
 from mini_trellis.recall import weights
 from mini_trellis.recall.language import DECISION_HEADINGS, QUESTION_ENDS, QUESTION_STARTS
 
@@ -193,7 +194,8 @@ def _exact(candidate: Candidate, question: Question) -> float:
             total += weights.QUOTED
         else:
             as_typed = 1.0 if phrase.literal in candidate.lowered else weights.INFLECTION**2
-            weight = weights.IDENTIFIER if phrase is question.identifier else weights.EXACT
+            weight = weights.SIGNED if is_signed(phrase.words[0]) else weights.EXACT
+            weight = weights.IDENTIFIER if phrase is question.identifier else weight
             total += weight * as_typed * sum([term.weight for term in phrase.terms]) / question.weight
     return total
 

@@ -7,6 +7,7 @@ from mini_trellis.indexers.analysis import grams, is_unspaced
 from mini_trellis.indexers.passages import NotePassage, TurnPassage
 from mini_trellis.indexers.queries import all_of, any_of, at_turns, best_of, boosted, flat, pair_starting, tagged
 from mini_trellis.indexers.schema import tag
+from mini_trellis.indexers.signs import is_signed
 from mini_trellis.recall import weights
 from mini_trellis.recall.terms import Phrase
 
@@ -81,7 +82,7 @@ def every_term(terms: Iterable[Term]) -> Query:
 
 
 def phrase_query(phrase: Phrase) -> Query:
-    if not any(is_unspaced(word[0]) for word in phrase.words):
+    if not any(is_unspaced(word[0]) or is_signed(word) for word in phrase.words):
         return queries.phrase(phrase.words[phrase.is_version :])  # a version's first number may be glued to a letter
     return all_of([_form_query(word) for word in phrase.words])
 
@@ -106,6 +107,8 @@ def _note_clauses(term: Term, vocabulary: Vocabulary) -> list[Query]:
 
 
 def _form_query(form: str, in_notes: bool = False, prefix: str = "") -> Query:
+    if is_signed(form):
+        return queries.term("signs", form)
     if "-" in form:
         words = form.split("-")
         return (

@@ -23,6 +23,7 @@ PROXIMITY = 0.8  # they occur within a sentence or two
 ORDER = 0.3  # they follow one another as typed
 EXACT = 0.6  # an identifier or path occurs whole
 IDENTIFIER = 3.5  # ...and is the whole query: that outranks every passage that only has its parts
+SIGNED = 1.5  # a flag or dotfile as typed: without its sign, `--force` is an everyday word
 QUOTED = 4.0  # so does a quoted phrase
 HEADING = 0.6  # the passage is filed under the terms
 SURROUNDINGS = 0.8  # the note or session as a whole is about the terms

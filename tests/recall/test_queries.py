@@ -318,3 +318,28 @@ def test_one_rare_word_of_two_is_not_strong(machine, find):
         machine.write(f"docs/{number}.md", f"Journal {number}.")
     machine.write("docs/keys.md", "Keys are rotated.")
     assert [(hit["path"], hit["strength"]) for hit in find("journal rotation", limit=1)] == [("docs/keys.md", "weak")]
+
+
+@pytest.mark.parametrize(
+    ("query", "meant", "other"),
+    [
+        ("--force", "Never pass --force on a weekday.", "Force a reload; force is needed."),
+        ("reload --force", "Never pass --force to a weekday reload.", "Force a reload; force is needed."),
+        ("deploy --all", "Run deploy with `--all` on release days.", "Deploy them all, then deploy."),
+        (".env", "Secrets go in `.env`, which is ignored.", "Each env has an env name."),
+        ("__init__", "Keep `__init__` free of disk access.", "Run init, then init again."),
+        ("C++ parser", "The parser is written in C++ for speed.", "The old C parser is plain C."),
+        ("c#", "The editor is written in C#.", "The parser is C++, or C."),
+        ("默认值用??还是||", "Use `??` for a default, not `||`.", "默认值是空。"),
+        ("flaky upload??", "A flaky upload is retried.", "Use `??` for an upload."),
+    ],
+)
+@pytest.mark.parametrize("in_notes", [True, False])
+def test_a_sign_is_part_of_its_word(machine, find, query, meant, other, in_notes):
+    # More lookalikes than there are candidates, so the index itself must know the sign.
+    for number, text in enumerate([meant, *(f"{other} {number}" for number in range(40))]):
+        if in_notes:
+            machine.write(f"docs/{number}.md", text)
+        else:
+            Chat(machine, f"s{number}").agent(text)
+    assert (find(query)[0]["excerpt"], find(query)[0]["strength"]) == (meant, "strong")
