@@ -21,7 +21,7 @@ from mini_trellis.workspace.hosts import NAME, Host
 from mini_trellis.workspace.manifest import MANIFEST
 from mini_trellis.workspace.plan import Plan
 from mini_trellis.workspace.predecessors import has_trellis
-from mini_trellis.workspace.settings import calls_hook, chosen_place
+from mini_trellis.workspace.settings import chosen_place, has_hook
 from mini_trellis.workspace.startup import CONFIG, read_settings
 
 Level = Literal["ok", "warn", "unknown", "error"]
@@ -79,7 +79,9 @@ def _project(plan: Plan, hosts: list[Host], searched_root: str) -> Iterator[Find
     else:
         yield "warn", "platforms", f"No agent is set up. Run `{NAME} init`."
     instructions.update_blocks(plan, hosts)
-    if stale := [*plan.conflicts, *plan.changes]:
+    if plan.conflicts:
+        yield "warn", "instructions", "{path}: {detail}. ".format_map(plan.conflicts[0]) + _REFRESH
+    elif stale := plan.changes:
         yield "warn", "instructions", f"Our block in {stale[0]['path']} is missing or out of date. {_REFRESH}"
     else:
         files = instructions.files_with_block(plan)
@@ -109,8 +111,7 @@ def _host(plan: Plan, host: Host) -> Iterator[Finding]:
 def _trigger(plan: Plan, host: Host) -> Finding:
     name = f"{host.id}-trigger"
     path = chosen_place(plan, host.hook)[0] if host.hook else next(iter(host.files), "")
-    text = plan.peek(path) if path else ""
-    if not (calls_hook(host, text) if host.hook else NAME in text):
+    if not (has_hook(plan, host, path) if host.hook else path and NAME in plan.peek(path)):
         return "error", name, f"{path} does not run our hook. {_REFRESH}"
     for file in (path, path.replace("settings.json", "settings.local.json")) if host.hook else ():
         with suppress(ValueError):

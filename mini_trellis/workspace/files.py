@@ -19,11 +19,18 @@ def read_exactly(file: Path) -> str:
     return text
 
 
+def is_read_only(file: Path) -> bool:
+    """Whether it, or the folder that it needs, refuses changes. The mode counts even for root, whom nothing stops."""
+    folder = next(folder for folder in file.parents if folder.exists())
+    protected = file.exists() and not (os.access(file, os.W_OK) and file.stat().st_mode & 0o222)
+    return protected or not os.access(folder, os.W_OK)
+
+
 def replace_text(file: Path, text: str) -> None:
     """Readers see the old text or the new, never a part. A link stays a link."""
     file = file.resolve()
-    if file.exists() and not os.access(file, os.W_OK):
-        raise MiniTrellisError(f"{file} is read-only.")
+    if is_read_only(file):
+        raise MiniTrellisError(f"{file} or its folder is read-only.")
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}.tmp")
     try:

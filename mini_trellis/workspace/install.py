@@ -20,7 +20,7 @@ _PI_SETTINGS = ".pi/settings.json"
 def configured_hosts(plan: Plan) -> list[Host]:
     def has_files(host: Host) -> bool:
         hook_files = [path for path, _ in host.hook.places] if host.hook else []
-        return any(map(plan.exists, host.files)) or any(settings.calls_hook(host, plan.peek(p)) for p in hook_files)
+        return any(map(plan.exists, host.files)) or any(settings.has_hook(plan, host, path) for path in hook_files)
 
     return [
         host for host in HOSTS.values() if host.name in plan.manifest.hosts or has_files(host) or OldInstall(plan, host)

@@ -6,7 +6,8 @@ from mini_trellis.indexers.note_paths import OWN_BLOCK_END, OWN_BLOCK_START
 from mini_trellis.workspace import blocks
 from mini_trellis.workspace.hosts import HOSTS, Host
 from mini_trellis.workspace.jsonc import newline_of
-from mini_trellis.workspace.plan import Plan
+from mini_trellis.workspace.manifest import digest
+from mini_trellis.workspace.plan import OnEdit, Plan
 from mini_trellis.workspace.template import template
 
 FILES = sorted({file for host in HOSTS.values() for file in host.instructions})
@@ -16,6 +17,8 @@ _OURS = re.compile(f"{OWN_BLOCK_START}.*?{OWN_BLOCK_END}", re.DOTALL)
 _SHARED = re.compile(r"<!-- TRELLIS:START -->.*?<!-- TRELLIS:END -->", re.DOTALL)
 _SIGNATURE = "Managed by mini-trellis."
 _DETAIL = "instruction block"
+_PART = "block"
+_POINTER = "\nThis project's own instructions are in `CLAUDE.md`. Read that file first.\n"
 
 
 def update_blocks(plan: Plan, hosts: list[Host]) -> None:
@@ -35,20 +38,41 @@ def _add_block(plan: Plan, path: str) -> None:
         text = plan.read(path) or ""
         if text.count(OWN_BLOCK_START) != len(_OURS.findall(text)):
             raise ValueError(f"it has {OWN_BLOCK_START} without {OWN_BLOCK_END}")
-        body = template("instructions.md")
-        if path == "AGENTS.md" and plan.peek("CLAUDE.md") not in ("", text) and not _stripped(text).strip():
-            # OpenCode and pi stop reading CLAUDE.md once there is an AGENTS.md.
-            body += "\nThis project's own instructions are in `CLAUDE.md`. Read that file first.\n"
-        block = f"{OWN_BLOCK_START}\n{body}{OWN_BLOCK_END}"
+        if not _may_replace(plan, path, plan.on_edit):
+            return None
+        # OpenCode and pi stop reading CLAUDE.md once there is an AGENTS.md.
+        hides = path == "AGENTS.md" and plan.peek("CLAUDE.md") not in ("", text) and not _stripped(text).strip()
+        block = _block(_POINTER if hides else "")
+        plan.manifest.files[f"{path}#{_PART}"] = digest(_words(block))
         if not (found := _blocks(text)):
             return blocks.append(plan, path, block, _DETAIL)
         start, end = found[0]
-        return plan.write(path, text[:start] + block.replace("\n", newline_of(text)) + _stripped(text[end:]), _DETAIL)
+        same = _words(text[start:end]) == _words(block)
+        block = text[start:end] if same else block.replace("\n", newline_of(text))
+        return plan.write(path, text[:start] + block + _stripped(text[end:]), _DETAIL)
 
 
 def remove_block(plan: Plan, path: str) -> None:
     with plan.editing(path):
-        blocks.write_rest(plan, path, _stripped(plan.read(path) or ""), _DETAIL)
+        if _may_replace(plan, path, "keep"):
+            blocks.write_rest(plan, path, _stripped(plan.read(path) or ""), _DETAIL)
+
+
+def _block(ending: str) -> str:
+    return f"{OWN_BLOCK_START}\n{template('instructions.md')}{ending}{OWN_BLOCK_END}"
+
+
+def _words(text: str) -> str:
+    """A formatter that wraps the lines anew has not edited them."""
+    return " ".join(text.split())
+
+
+def _may_replace(plan: Plan, path: str, on_edit: OnEdit) -> bool:
+    """People and agents add their own rules between the markers."""
+    text = plan.peek(path)
+    found = {_words(text[start:end]) for start, end in _blocks(text) if text.startswith(OWN_BLOCK_START, start)}
+    changed = found - {_words(_block("")), _words(_block(_POINTER))}
+    return all(plan.may_replace(path, block, on_edit, _PART) for block in changed)
 
 
 def _blocks(text: str) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal, NotRequired, TypedDict
 
 from mini_trellis.errors import MiniTrellisError
-from mini_trellis.workspace.files import read_exactly, replace_text
+from mini_trellis.workspace.files import is_read_only, read_exactly, replace_text
 from mini_trellis.workspace.manifest import Manifest, digest
 
 MAX_FILE_BYTES = 4_000_000
@@ -69,7 +69,8 @@ class Plan:
 
     def write(self, path: str, text: str | None, detail: str) -> None:
         """Stage a file's whole text, or with None its removal."""
-        self.read(path)
+        if text not in (self.read(path), None) and is_read_only(self._real(path)):
+            raise ValueError("it or its folder is read-only")
         if text is not None:
             self._remember_empty_folder(path)
         self._staged[self._real(path)] = text
@@ -83,7 +84,7 @@ class Plan:
             old = self.read(path)
             if old is not None and digest(old) == digest(text):
                 text = old
-            elif old is not None and not (replaceable or self._may_replace(path, old, self.on_edit)):
+            elif old is not None and not (replaceable or self.may_replace(path, old, self.on_edit)):
                 return
             self.write(path, text, detail)
             self.manifest.files[path] = digest(text)
@@ -94,11 +95,23 @@ class Plan:
             old = self.read(path)
             if old is None:
                 self.manifest.files.pop(path, None)
-            elif (template and digest(old) == digest(template)) or self._may_replace(
+            elif (template and digest(old) == digest(template)) or self.may_replace(
                 path, old, self.on_edit if must_go else "keep"
             ):
                 self.write(path, None, detail)
                 self.manifest.files.pop(path, None)
+
+    def may_replace(self, path: str, old: str, on_edit: OnEdit, part: str = "") -> bool:
+        """Whether generated text may go: a whole file, or the `part` of one that is ours. If not, it says why."""
+        if self.manifest.is_untouched(f"{path}#{part}" if part else path, old) or on_edit == "overwrite":
+            return True
+        if on_edit == "keep":
+            self.notes.append(f"{f'Our {part} in ' if part else ''}{path} has been edited, so it stays as it is.")
+        else:
+            edited = f"our {part} was edited" if part else "edited"
+            detail = f"{edited} since it was generated: --force replaces it, --skip-existing keeps it"
+            self._conflicts[path] = Item(path=path, action="conflict", detail=detail, canOverwrite=True)
+        return False
 
     @property
     def items(self) -> list[Item]:
@@ -122,16 +135,6 @@ class Plan:
                     self._prune_folders(item["path"])
                 else:
                     replace_text(real, text)
-
-    def _may_replace(self, path: str, old: str, on_edit: OnEdit) -> bool:
-        if self.manifest.is_untouched(path, old) or on_edit == "overwrite":
-            return True
-        if on_edit == "keep":
-            self.notes.append(f"{path} has been edited, so it stays as it is.")
-        else:
-            detail = "edited since it was generated: --force replaces it, --skip-existing keeps it"
-            self._conflicts[path] = Item(path=path, action="conflict", detail=detail, canOverwrite=True)
-        return False
 
     def _item(self, path: str) -> Item:
         old, new = self._on_disk[self._real(path)], self._staged[self._real(path)]

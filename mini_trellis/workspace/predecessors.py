@@ -44,7 +44,7 @@ class OldInstall:
         return self.owns_script and self.script in text
 
     def is_hook(self, keys: Keys, entry: str) -> bool:
-        return keys[0] == f"{NAME}-session-start" or self.runs_script(entry)
+        return keys[0] == f"{NAME}-session-start" or (entry.startswith("{") and self.runs_script(entry))
 
 
 def _listed_under(plan: Plan, folder: str) -> list[str]:

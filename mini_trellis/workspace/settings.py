@@ -4,14 +4,17 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from mini_trellis.workspace import jsonc
-from mini_trellis.workspace.hosts import NAME, Host, Setting
+from mini_trellis.workspace.hosts import NAME, Host, Setting, hook_command
 from mini_trellis.workspace.plan import Plan
 
 Keys = tuple[str, ...]
 Matcher = Callable[[Keys, str], bool]
 """Picks list entries, given the keys of the list and the entry as JSON with `/` in its paths."""
+
+_COMMAND_KEYS = ("command", "bash", "powershell")
 
 
 class Document:
@@ -113,16 +116,21 @@ def chosen_place(plan: Plan, setting: Setting) -> tuple[str, Keys]:
     return next((place for place in setting.places if plan.exists(place[0])), setting.places[0])
 
 
-def calls_hook(host: Host, text: str) -> bool:
-    """Also true of a command that the user adapted, such as one run through `uvx`."""
-    return re.search(rf"""{NAME}(\.exe)?[\\"']* hook {host.name}\b""", text) is not None
+def has_hook(plan: Plan, host: Host, path: str) -> bool:
+    """A comment or a permission may name the command too. A file that does not parse gets the benefit of the doubt."""
+    if not _names_hook(host, plan.peek(path)):
+        return False
+    try:
+        return Document(plan, path).has(lambda _, entry: _calls_hook(host, entry))
+    except ValueError:
+        return True
 
 
 def add_hook(plan: Plan, host: Host, hook: Setting, replaces: Matcher) -> None:
     path, keys = chosen_place(plan, hook)
     with plan.editing(path), editing(plan, path, f"{host.label} hook") as document:
         inherited = document.has(replaces)
-        if not document.has(lambda at, text: at == keys and calls_hook(host, text)):
+        if not document.has(lambda at, text: at == keys and _calls_hook(host, text)):
             others = sum(not replaces(at, text) for at, _, _, text in document.entries() if at[0] == keys[0])
             for default_keys, default in hook.defaults.items():
                 missing = document.root.find(default_keys) is None
@@ -131,6 +139,7 @@ def add_hook(plan: Plan, host: Host, hook: Setting, replaces: Matcher) -> None:
                 if missing or (inherited and not others):
                     plan.manifest.defaults[document.place(default_keys)] = others
             document.add(keys, None, hook.value)
+            plan.manifest.mark_added(document.place(keys))
         document.discard_entries(replaces)
 
 
@@ -139,12 +148,40 @@ def remove_hook(plan: Plan, host: Host, hook: Setting, also: Matcher) -> None:
         if not any(word in plan.peek(path) for word in (NAME, "session-start")):
             continue
         with plan.editing(path), editing(plan, path, f"{host.label} hook") as document:
-            document.discard_entries(lambda at, text: calls_hook(host, text) or also(at, text))
+            may_be_adapted = document.place(keys) in plan.manifest.added
+            document.discard_entries(partial(_is_ours, host, may_be_adapted))
+            document.discard_entries(also)
+            if document.has(lambda _, entry: _calls_hook(host, entry)):
+                plan.notes.append(f"{path} runs `{NAME} hook` in a command of your own, which stays.")
             others = sum(at[0] == keys[0] for at, *_ in document.entries())
             for default_keys in hook.defaults:
                 # A hook that the user added after ours depends on the default too.
                 if others <= plan.manifest.defaults.get(document.place(default_keys), -1):
                     document.discard(default_keys)
+
+
+def _names_hook(host: Host, text: str) -> bool:
+    """Also true of a command that the user adapted, such as `uvx mini-trellis@latest hook claude`."""
+    return re.search(rf"""{NAME}(\.exe|[@=][\w.=]+)?[\\"']* +hook +{host.name}\b""", text) is not None
+
+
+def _commands(entry: str) -> list[str]:
+    handler = json.loads(entry)
+    return [str(handler[key]) for key in _COMMAND_KEYS if key in handler] if isinstance(handler, dict) else []
+
+
+def _calls_hook(host: Host, entry: str) -> bool:
+    return any(_names_hook(host, command) for command in _commands(entry))
+
+
+def _is_ours(host: Host, may_be_adapted: bool, _: Keys, entry: str) -> bool:
+    """The hook as we write it, or one that we wrote and that still runs nothing else."""
+
+    def is_ours(command: str) -> bool:
+        alone = not re.search(r"[;&|\n]", re.sub(r"\d?>&\d|(; *exit 0|\|\| *true) *$", "", command))
+        return command == hook_command(host.name) or (may_be_adapted and alone and _names_hook(host, command))
+
+    return _calls_hook(host, entry) and all(map(is_ours, _commands(entry)))
 
 
 def _squeezed(text: str) -> str:

@@ -71,3 +71,9 @@ def test_trouble_with_transcripts_and_the_index_is_reported(machine):
     checks = doctor(machine, env={"XDG_CACHE_HOME": str(transcript)})[1]
     assert levels(checks, "transcripts", "index") == ["warn", "warn"]
     assert transcript.name in checks["transcripts"][1]
+
+
+def test_a_hook_that_is_commented_out_does_not_count(machine):
+    init(machine, "--gemini")
+    machine.write(".gemini/settings.json", '{\n// "command": "mini-trellis hook gemini"\n}')
+    assert levels(doctor(machine)[1], "gemini-trigger") == ["error"]

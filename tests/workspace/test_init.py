@@ -10,6 +10,7 @@ import pytest
 
 from mini_trellis.workspace import jsonc
 from mini_trellis.workspace.hosts import HOSTS
+from mini_trellis.workspace.manifest import MANIFEST, digest
 from mini_trellis.workspace.template import SKILLS
 from tests.support import REPOSITORY, SCRIPTS
 from tests.workspace.projects import EVERY_HOST, init, platforms, read, settings, snapshot, succeed
@@ -306,4 +307,79 @@ def test_a_damaged_manifest_is_named_before_anything_changes(machine):
     machine.write(".trellis/.mini-trellis-manifest.json", "<<<<<<< HEAD\n")
     before = snapshot(machine.project)
     assert "manifest.json does not parse" in machine.run("uninstall", "-y").stderr
+    assert snapshot(machine.project) == before
+
+
+def session_start(*commands):
+    return {"SessionStart": [{"hooks": [{"type": "command", "command": command} for command in commands]}]}
+
+
+@pytest.mark.parametrize("command", ["uvx mini-trellis@latest hook claude", "./mine.sh && mini-trellis hook claude"])
+def test_a_hook_that_the_user_wrote_is_neither_doubled_nor_removed(machine, command):
+    theirs = {"hooks": session_start(command)}
+    machine.write(CLAUDE, json.dumps(theirs))
+    init(machine, "--claude")
+    assert settings(machine, CLAUDE) == theirs
+    assert "a command of your own" in succeed(machine, "uninstall", "-y").stderr
+    assert settings(machine, CLAUDE) == theirs
+
+
+@pytest.mark.parametrize(
+    ("command", "goes"),
+    [
+        ("uvx mini-trellis hook claude ; exit 0", True),
+        ("mini-trellis hook claude 2>&1 || true", True),
+        ("mini-trellis hook claude ; ./mine.sh ; exit 0", False),
+    ],
+)
+def test_our_hook_goes_once_adapted_unless_it_now_does_the_users_work_too(machine, command, goes):
+    init(machine, "--claude")
+    permissions = {"permissions": {"allow": ["Bash(mini-trellis hook claude)"]}}
+    edited = permissions | {"hooks": session_start(command)}
+    machine.write(CLAUDE, json.dumps(edited))
+    succeed(machine, "uninstall", "-y")
+    assert settings(machine, CLAUDE) == (permissions if goes else edited)
+    assert platforms(machine) == ([] if goes else ["claude-code"])
+
+
+def test_a_rule_written_inside_our_block_is_lost_only_by_force(machine):
+    init(machine, "--dsh")
+    ours = read(machine, "AGENTS.md")
+    edited = ours.replace("<!-- mini-trellis:end", "Never push.\n<!-- mini-trellis:end")
+    machine.write("AGENTS.md", edited)
+    assert "AGENTS.md: our block was edited" in machine.run("refresh").stderr
+    init(machine, "-y")
+    assert "Our block in AGENTS.md" in succeed(machine, "uninstall", "-y").stderr
+    assert read(machine, "AGENTS.md") == edited
+    succeed(machine, "refresh", "--force")
+    assert read(machine, "AGENTS.md") == ours
+
+
+def test_a_block_that_a_formatter_wrapped_anew_is_still_ours(machine):
+    init(machine, "--dsh")
+    machine.write("AGENTS.md", read(machine, "AGENTS.md").replace("-->\n##", "-->\n\n##").replace(". ", ".\n"))
+    assert succeed(machine, "refresh").stdout == "Nothing to change.\n"
+    succeed(machine, "uninstall", "-y")
+    assert snapshot(machine.project, without=[".trellis"]) == {}
+
+
+def test_the_block_of_an_earlier_version_is_brought_up_to_date(machine):
+    init(machine, "--dsh")
+    ours, earlier = read(machine, "AGENTS.md"), "<!-- mini-trellis:start --> Earlier. <!-- mini-trellis:end -->"
+    manifest = settings(machine, MANIFEST)
+    manifest["files"]["AGENTS.md#block"] = digest(earlier)
+    machine.write(MANIFEST, json.dumps(manifest))
+    machine.write("AGENTS.md", earlier + "\n")
+    succeed(machine, "refresh")
+    assert read(machine, "AGENTS.md") == ours
+
+
+def test_a_read_only_file_is_a_conflict_before_anything_is_written(machine):
+    init(machine, "--claude")
+    (machine.project / SKILL).unlink()
+    machine.write(CLAUDE, "{}").chmod(0o444)
+    before = snapshot(machine.project)
+    for flags in (["--dry-run"], []):
+        done = machine.run("refresh", *flags)
+        assert done.returncode == 1 and f"{CLAUDE}: left alone: it or its folder is read-only" in done.stderr
     assert snapshot(machine.project) == before
