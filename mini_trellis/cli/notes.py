@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mini_trellis.cli.call import Call
 from mini_trellis.errors import MiniTrellisError, UsageError
+from mini_trellis.indexers.printable import printable
 from mini_trellis.indexers.yaml_text import decode
 from mini_trellis.recall.corpus import Corpus
 from mini_trellis.workspace.files import project_path
@@ -36,7 +37,7 @@ def remember(
     from mini_trellis.workspace.journal_entry import Entry
     from mini_trellis.workspace.journal_inputs import JournalSettings, checked_key, commit_subjects, topic_texts
 
-    if not title.strip():
+    if not printable(title).strip():
         raise UsageError("--title is empty. Say in one line what the work was.")
     corpus = _project(call, cwd)
     repository = Repository(Path(corpus.root), call.environment)
@@ -101,6 +102,8 @@ def _project(call: Call, cwd: str | None) -> Corpus:
 def _content(call: Call, file: str | None, stdin: bool) -> str:
     if file is not None and stdin:
         raise UsageError("Give --content-file or --stdin, not both.")
+    if stdin and sys.stdin is None:
+        raise UsageError("--stdin was given, but standard input is closed.")
     if file is not None:
         try:
             with Path(call.cwd, call.environment.expand(file)).open("rb") as source:

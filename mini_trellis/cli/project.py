@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mini_trellis.cli.call import Call
 from mini_trellis.errors import MiniTrellisError, UsageError
+from mini_trellis.indexers.folders import names_in
 from mini_trellis.indexers.project import find_root
 from mini_trellis.workspace import developer, install, scaffold
 from mini_trellis.workspace.hosts import HOSTS, Host
@@ -163,7 +164,10 @@ def _developer(call: Call, root: Path, given: str | None, may_ask: bool) -> str:
         name = name or (_ask(call, "Your name, for your folder of journals:") if may_ask else "")
         name = name or variables.get("USER") or variables.get("USERNAME") or "developer"
     try:
-        return developer.checked_name(name)
+        if given is not None:
+            developer.checked_name(given)
+        has_folder = name in names_in(str(root / developer.WORKSPACE)) and (root / developer.WORKSPACE / name).is_dir()
+        return developer.checked_name(name if has_folder else developer.portable_name(name) or name)
     except UsageError as error:
         raise MiniTrellisError(str(error)) from error
 

@@ -6,6 +6,8 @@ import os
 import time
 
 from mini_trellis.errors import UsageError
+from mini_trellis.indexers.note_paths import is_skipped
+from mini_trellis.indexers.project import git_folder, git_top
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +15,9 @@ if TYPE_CHECKING:
 
 DEVELOPER_FILE = ".trellis/.developer"
 WORKSPACE = ".trellis/workspace"
+
+_FORBIDDEN = '/\\:*?"<>|'
+_DEVICES = ("con", "prn", "aux", "nul", *(f"{port}{number}" for port in ("com", "lpt") for number in range(1, 10)))
 
 _INDEX = """\
 # Workspace Index - {name}
@@ -45,6 +50,17 @@ _INDEX = """\
 
 
 def read_developer(root: str | Path) -> str | None:
+    """Git ignores the file, so a new worktree has none. It belongs to whoever has the main checkout."""
+    if name := _name_in(root):
+        return name
+    top = git_top(str(root), os.sep)
+    common = top and git_folder(top)
+    if not top or not common or os.path.basename(common) != ".git":
+        return None
+    return _name_in(os.path.join(os.path.dirname(common), os.path.relpath(root, top)))
+
+
+def _name_in(root: str | Path) -> str | None:
     try:
         with open(os.path.join(root, DEVELOPER_FILE), encoding="utf-8-sig", errors="replace") as file:
             lines = [line.partition("=") for line in file]
@@ -57,19 +73,20 @@ def developer_text(name: str) -> str:
     return f"name={checked_name(name)}\ninitialized_at={time.strftime('%Y-%m-%dT%H:%M:%S')}\n"
 
 
-def write_developer(root: Path, name: str) -> None:
-    if read_developer(root) != name:
-        text = developer_text(name)
-        (root / DEVELOPER_FILE).parent.mkdir(exist_ok=True)
-        (root / DEVELOPER_FILE).write_bytes(text.encode())
-
-
 def checked_name(name: str) -> str:
-    """The name becomes a folder that is searched, on every system that clones the project."""
-    forbidden = not name.isprintable() or any(character in '/\\:*?"<>|' for character in name)
+    """The name becomes a folder, which must lie in the workspace."""
+    forbidden = not name.isprintable() or any(character in _FORBIDDEN for character in name)
     if forbidden or name != name.strip() or name.startswith(".") or not 0 < len(name.encode()) < 256:
         raise UsageError(f"{name!r} cannot name a folder of journals. Choose another with `mini-trellis init -u NAME`.")
     return name
+
+
+def portable_name(name: str) -> str:
+    """The nearest name for a folder that is searched, and that every system can check out. It may be empty."""
+    name = "".join("-" if character in _FORBIDDEN else character for character in name.replace('"', ""))
+    name = " ".join(name.split()).strip(". ")
+    taken = name.partition(".")[0].lower() in _DEVICES or name.lower() == "index.md" or is_skipped(name)
+    return f"_{name}" if taken else name
 
 
 def journal_heading(name: str, part: int) -> str:
@@ -94,9 +111,3 @@ def missing_workspace_files(root: Path, name: str) -> dict[str, str]:
     if not journal_parts(root / folder):
         files[f"{folder}/journal-1.md"] = journal_heading(name, 1)
     return files
-
-
-def ensure_workspace(root: Path, name: str) -> None:
-    for path, text in missing_workspace_files(root, name).items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_bytes(text.encode())

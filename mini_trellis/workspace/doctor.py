@@ -18,6 +18,7 @@ from mini_trellis.workspace import install, instructions, jsonc
 from mini_trellis.workspace.developer import WORKSPACE, read_developer
 from mini_trellis.workspace.hook_record import read_record, small_text
 from mini_trellis.workspace.hosts import NAME, Host
+from mini_trellis.workspace.journal_inputs import JournalSettings
 from mini_trellis.workspace.manifest import MANIFEST
 from mini_trellis.workspace.plan import Plan
 from mini_trellis.workspace.predecessors import has_trellis
@@ -65,8 +66,11 @@ def _project(plan: Plan, hosts: list[Host], searched_root: str) -> Iterator[Find
         return
     yield "ok", "memory-layer", ".trellis/ is here."
     try:
+        JournalSettings.load(plan.root)
         read_settings(small_text(f"{plan.root}/{CONFIG}"))
-    except ValueError as error:
+    except MiniTrellisError as error:
+        yield "warn", "config", str(error)
+    except (OSError, ValueError) as error:
         yield "warn", "config", f"{CONFIG} cannot be used: {error}. Fix it."
     if has_trellis(plan):
         yield "ok", "legacy-trellis", "Trellis is here too. Its files are searched and left alone."

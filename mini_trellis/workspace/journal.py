@@ -17,7 +17,7 @@ from mini_trellis.errors import MiniTrellisError
 from mini_trellis.indexers.redact import REDACTED
 from mini_trellis.workspace import developer, journal_index
 from mini_trellis.workspace.files import read_exactly, replace_text
-from mini_trellis.workspace.journal_entry import HEADING, Entry, Recorded, recorded_in
+from mini_trellis.workspace.journal_entry import HEADING, Entry, Recorded, missing_fence, recorded_in
 from mini_trellis.workspace.journal_inputs import JournalSettings
 from mini_trellis.workspace.jsonc import newline_of
 from mini_trellis.workspace.repository import GitError, Repository
@@ -135,6 +135,8 @@ class Journal:
             part, text = part + 1, ""
         text = text or developer.journal_heading(self._name, part).replace("\n", newline)
         gap = "\n" if text.endswith("\n") else "\n\n"
+        if fence := missing_fence(text):
+            gap = f"{gap[1:]}{fence}\n\n"
         name = f"journal-{part}.md"
         journals[name] = text + f"{gap}{entry}\n".replace("\n", newline)
         replace_text(self._file(f"{self._folder}/{name}"), journals[name])

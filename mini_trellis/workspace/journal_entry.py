@@ -58,7 +58,7 @@ class Entry:
             "Package": _one_line(self.package),
             "Branch": self.branch and _code(_one_line(self.branch)),
         }
-        links = [f"[{_escape_brackets(path)}]({_link(path)})" for path in self.topics]
+        links = [f"[{_link_text(path)}]({_link(path)})" for path in self.topics]
         rows = [f"| `{commit}` | {cell(_one_line(subject))} |" for commit, subject in self.commits.items()]
         sections = {
             "Summary": _join(_contained(self.summary) or title, f"Topics: {', '.join(links)}" if links else ""),
@@ -103,6 +103,12 @@ def recorded_in(file: str, text: str) -> list[Recorded]:
     ]
 
 
+def missing_fence(journal: str) -> str:
+    """What closes a code block that a hand edit left open, and that would swallow the next entry."""
+    last = MarkdownIt().disable("inline").parse(f"{journal}\n\n# end")[-1]
+    return last.markup if last.type == "fence" else ""
+
+
 def cell(text: str) -> str:
     """One line as the text of a table cell: it ends no column and opens no tag, link or image."""
     pieces = re.split(r"((?<![`\\])`[^`]+`(?!`))", text)
@@ -118,8 +124,8 @@ def _code(text: str) -> str:
     return f"`` {text} ``" if "`" in text else f"`{text}`"
 
 
-def _escape_brackets(text: str) -> str:
-    return re.sub(r"[\[\]]", r"\\\g<0>", text)
+def _link_text(text: str) -> str:
+    return re.sub(r"[\[\]*<`]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def _link(path: str) -> str:

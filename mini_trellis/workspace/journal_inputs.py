@@ -10,7 +10,7 @@ from mini_trellis.workspace.files import project_path, read_exactly
 from mini_trellis.workspace.repository import Repository
 
 _COMMIT = re.compile(r"[0-9a-f]{7,40}")
-_TOPIC = re.compile(r"(?:(?:\.trellis/spec|\.trellis/research|docs?)/.+|README[^/]*)\.mdx?", re.IGNORECASE)
+_TOPIC = re.compile(r"(?:(?:\.trellis/spec|\.trellis/research|docs?)/.+|README[^/]*)\.(?:mdx?|markdown)", re.IGNORECASE)
 
 
 @dataclass
@@ -29,13 +29,16 @@ class JournalSettings:
             max_lines = str(config.get("max_journal_lines") or cls.max_lines)
             if not max_lines.isdecimal() or not int(max_lines):
                 raise ValueError("`max_journal_lines` must be a whole number above 0")
-            return cls(
+            settings = cls(
                 switch(config.get("session_auto_commit") or False, "session_auto_commit"),
                 str(config.get("session_commit_message") or cls.commit_message),
                 int(max_lines),
                 list(config["packages"]) if isinstance(config.get("packages"), dict) else [],
                 str(config.get("default_package") or ""),
             )
+            if settings.packages and settings.default_package not in ("", *settings.packages):
+                raise ValueError(f"`default_package` must be one of {', '.join(settings.packages)}")
+            return settings
         except ValueError as error:
             raise MiniTrellisError(f"{file} cannot be used: {error}. Fix it and try again.") from error
 

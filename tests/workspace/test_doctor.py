@@ -77,3 +77,12 @@ def test_a_hook_that_is_commented_out_does_not_count(machine):
     init(machine, "--gemini")
     machine.write(".gemini/settings.json", '{\n// "command": "mini-trellis hook gemini"\n}')
     assert levels(doctor(machine)[1], "gemini-trigger") == ["error"]
+
+
+@pytest.mark.parametrize("line", ["max_journal_lines: many", "session_auto_commit: maybe", "default_package: web"])
+def test_a_setting_that_stops_the_journal_is_named(machine, line):
+    init(machine, "--claude")
+    machine.write(".trellis/config.yaml", f"packages:\n  api: {{path: api}}\n{line}\n")
+    level, detail = doctor(machine)[1]["config"]
+    assert level == "warn" and line.partition(":")[0] in detail
+    assert detail in machine.run("mem", "remember", "--title", "Work").stderr

@@ -383,3 +383,21 @@ def test_a_read_only_file_is_a_conflict_before_anything_is_written(machine):
         done = machine.run("refresh", *flags)
         assert done.returncode == 1 and f"{CLAUDE}: left alone: it or its folder is read-only" in done.stderr
     assert snapshot(machine.project) == before
+
+
+@pytest.mark.parametrize(
+    ("in_git", "folder"),
+    [("CORP\\jdoe", "CORP-jdoe"), ('John "JJ" Doe Jr.', "John JJ Doe Jr"), ("Con", "_Con"), ("build", "_build")],
+)
+def test_any_name_in_git_gives_a_folder_that_is_searched_and_that_windows_can_check_out(machine, in_git, folder):
+    machine.git("config", "user.name", in_git)
+    succeed(machine, "init", "-y", "--claude")
+    machine.mem("remember", "--title", "Zebra crossing")
+    assert machine.hits("zebra", "--limit", 1)[0]["path"] == f".trellis/workspace/{folder}/journal-1.md"
+
+
+@posix
+def test_a_folder_of_journals_that_exists_keeps_its_name(machine):
+    machine.write(".trellis/workspace/Doe Jr./journal-1.md", "## Session 4: Earlier\n")
+    succeed(machine, "init", "-u", "Doe Jr.", "--claude")
+    assert machine.mem("remember", "--title", "Later")["session"] == 5

@@ -259,3 +259,34 @@ def test_no_text_can_end_its_entry_or_swallow_the_next(title, summary, content, 
 def test_no_title_can_leave_its_table_cell(title):
     html = MarkdownIt().enable("table").render(f"|a|b|\n|-|-|\n| {cell(' '.join(title.split()))} | last |\n")
     assert "<td>last</td>" in html and not re.search("<(b|a|pre|!--)[ >]", html)
+
+
+@pytest.mark.parametrize("below", ["", "apps/web/"])
+def test_a_new_worktree_writes_as_the_developer_of_the_main_checkout(machine, below):
+    machine.write(f"{below}.trellis/.gitignore", ".developer\n")
+    machine.write(f"{below}.trellis/.developer", "name=李雷\n")
+    commit_all(machine)
+    tree = machine.home / "feature"
+    machine.git("worktree", "add", "-q", tree)
+    result = machine.mem("remember", "--title", "Work", cwd=tree / below)
+    assert result["path"] == ".trellis/workspace/李雷/journal-1.md"
+    assert "`feature`" in (tree / below / result["path"]).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("ending", ["\n", ""])
+def test_a_code_block_left_open_by_hand_does_not_swallow_the_entry(machine, ending):
+    machine.write(f"{FOLDER}/journal-1.md", f"{OLD_JOURNAL}\n\n~~~~\nmake test{ending}")
+    machine.mem("remember", "--title", "Zebra crossing")
+    assert "make test\n~~~~\n\n## Session 7: Zebra crossing" in text(machine)
+    assert machine.hits("zebra", "--limit", 1)[0]["section"] == "Session 7: Zebra crossing"
+
+
+def test_a_topics_name_is_shown_as_it_is_written(machine):
+    machine.write("docs/__init__ [my_app].markdown", "# Init\n")
+    machine.mem("remember", "--title", "Work", "--topic", "docs/__init__ [my_app].markdown")
+    assert ">docs/__init__ [my_app].markdown</a>" in MarkdownIt().render(text(machine))
+
+
+def test_a_title_of_control_characters_alone_is_empty(machine):
+    done = machine.run("mem", "remember", "--title", "\x1b\x07")
+    assert done.returncode == 2 and "--title is empty" in done.stderr
