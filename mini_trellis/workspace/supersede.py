@@ -9,13 +9,15 @@ from mini_trellis.errors import MiniTrellisError
 from mini_trellis.indexers.marks import Head, read_head
 from mini_trellis.indexers.note_paths import is_markdown
 from mini_trellis.indexers.view import Catalogue
+from mini_trellis.indexers.yaml_text import load_mapping
 from mini_trellis.recall.corpus import Corpus
 from mini_trellis.recall.lineage import LONGEST_CHAIN, Lineages
 from mini_trellis.workspace.files import read_exactly, replace_text
 from mini_trellis.workspace.jsonc import newline_of
 
 _OPENING = re.compile(r"\ufeff?\s*---[ \t]*\r?\n")
-_NO_FIELDS = re.compile(r"(?:[ \t]*\r?\n)*---[ \t]*\r?(?:\n|\Z)")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*\r?$", re.MULTILINE)
+_TOML_OR_JSON = re.compile(r'\ufeff?\s*(?:\+\+\+|\{\s*"|---\w|;;;)')
 _SUCCESSOR_FIELD = re.compile(r"^[\"']?superseded[ _-]?by[\"']?[ \t]*:.*\n(?:(?:[ \t]+[^\s#]|- ).*\n)*", re.I | re.M)
 
 
@@ -49,7 +51,7 @@ def supersede(corpus: Corpus, old: str, new: str) -> Superseded:
     supposed.edited = catalogue.edited | {"marks": marks}
     lineages = Lineages(supposed)
     named = after.successor and lineages.resolve(old, after.successor)[0]
-    if named != new or (after.problem and not before.problem) or text.lstrip("\ufeff \r\n").startswith("+++"):
+    if named != new or (after.problem and not before.problem) or _TOML_OR_JSON.match(text):
         raise MiniTrellisError(
             f"The front matter of {old} cannot be added to safely. Put `supersedes: {old}` in that of {new} instead."
         )
@@ -85,11 +87,20 @@ def _marked(text: str, head: Head, new: str) -> str:
     status = "" if "status" in head.fields else f"status: superseded{newline}"
     lines = f"{status}superseded_by: {target}{newline}"
     opening = _OPENING.match(text)
-    if not opening or not (head.front_matter_chars or _NO_FIELDS.match(text, opening.end())):
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not (opening and closing and (head.front_matter_chars or _is_mapping(text[opening.end() : closing.start()]))):
         start = int(text.startswith("\ufeff"))
         return f"{text[:start]}---{newline}{lines}---{newline}{text[start:]}"
     start = opening.end()
-    closing = re.compile(r"^(?:---|\.\.\.)[ \t]*\r?$", re.MULTILINE).search(text, start)
-    fields = [*_SUCCESSOR_FIELD.finditer(text, start, closing.start() if closing else start)]
+    fields = [*_SUCCESSOR_FIELD.finditer(text, start, closing.start())]
     low, high = fields[-1].span() if fields else (start, start)
     return text[:low] + lines + text[high:]
+
+
+def _is_mapping(text: str) -> bool:
+    """Site generators take any such block as front matter, and would lose it behind a second one."""
+    try:
+        load_mapping(text)
+    except ValueError:
+        return False
+    return True

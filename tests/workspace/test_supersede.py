@@ -15,6 +15,8 @@ def successor(machine):
         ("\ufeff# Old\r\n", f"\ufeff---\n{MARK}---\n# Old\n".replace("\n", "\r\n")),
         ("\n\n---\n# mine\nz: 'a'   # why\n---\n# Old\n", f"\n\n---\n{MARK}# mine\nz: 'a'   # why\n---\n# Old\n"),
         ("---\nStatus: accepted\n---\n", "---\nsuperseded_by: docs/new.md\nStatus: accepted\n---\n"),
+        ("---\n$schema: x\n---\n", f"---\n{MARK}$schema: x\n---\n"),
+        ("---\n# for Jekyll\n---\nOld\n", f"---\n{MARK}# for Jekyll\n---\nOld\n"),
         ("---\n---\n# Old\n", f"---\n{MARK}---\n# Old\n"),
         ("---\nProse between rules.\n\n---\n", f"---\n{MARK}---\n---\nProse between rules.\n\n---\n"),
         ("---\na: 1\nSuperseded_By:\n  - gone.md\nb: 2\n---\n", f"---\na: 1\n{MARK}b: 2\n---\n"),
@@ -53,6 +55,8 @@ def test_it_tells_of_an_earlier_successor_and_of_the_end_of_the_chain(machine):
         ("docs/new.md", "src/plan.md", "recall.include"),
         ("../outside.md", "docs/new.md", "outside the project"),
         ("docs/toml.md", "docs/new.md", "supersedes: docs/toml.md"),
+        ("docs/json.md", "docs/new.md", "supersedes: docs/json.md"),
+        ("docs/flow.md", "docs/new.md", "supersedes: docs/flow.md"),
         ("docs/second.md", "docs/ended.md", "no current note"),
     ],
 )
@@ -62,6 +66,8 @@ def test_a_refusal_names_its_cause_and_changes_nothing(machine, old, new, cause)
     machine.write("docs/claims.md", "---\nsupersedes: docs/new.md\n---\n# Claims\n")
     machine.write("docs/ended.md", "---\nstatus: superseded\n---\n# Ended\n")
     machine.write("docs/toml.md", '+++\ntitle = "Site"\n+++\nText\n')
+    machine.write("docs/json.md", '{\n  "title": "Site"\n}\nText\n')
+    machine.write("docs/flow.md", "---\n{title: Site}\n---\nText\n")
     machine.write("src/plan.md", "# Plan\n")
     machine.write("../outside.md", "# Outside\n")
     before = (machine.project / old).read_bytes()
