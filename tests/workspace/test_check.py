@@ -134,3 +134,37 @@ def test_advice_alone_does_not_fail_the_check(machine):
         "README.md:3 advice superseded-link",
     ]
     assert findings[-1]["fix"] == "Link to .trellis/spec/listed.md instead."
+
+
+def test_what_only_looks_like_a_dead_link_is_passed_over(machine):
+    machine.write("docs/Q&A's.md", "# Questions\n")
+    machine.write("docs/Makefile", "all:\n")
+    machine.write(
+        "docs/guide.md",
+        "# Guide\n\n[call](tel:5551234) [server](localhost:3000) [rule](Makefile:1), as shown[^1][^注].\n\n"
+        "[^1]: Ibid.\n[^注]: 这是一个脚注。\n\nIn $a[i](x)$ and\n\n$$\nf[n](t) = 1\n$$\n\n"
+        """<a href="Q&amp;A's.md">Questions</a> <img data-src="lazy" :src="bound">\n""",
+    )
+    assert check(machine) == []
+
+
+def test_dead_links_are_found_in_footnotes_beside_prices_and_in_capitals(machine):
+    machine.write("docs/guide.md", '# Guide\n\n[^1]: [a](a.md)\n\nFrom $5 to $9: [b](b.md)\n\n<IMG SRC="c.png">\n')
+    assert places(check(machine)) == [f"docs/guide.md:{line} fault dead-link" for line in (3, 5, 7)]
+
+
+@pytest.mark.parametrize(
+    ("path", "cited"),
+    [
+        ("src/支付/扣款.py", "src/支付/扣款.py:12"),
+        ("src/my app/pay.py", "src/my app/pay.py"),
+        ("app/(shop)/[id].tsx", "app/(shop)/[id].tsx"),
+        ("src/pay.py", "src\\pay.py"),
+    ],
+)
+def test_a_lost_path_is_found_whatever_its_characters(machine, path, cited):
+    file = machine.write(path, "code\n")
+    machine.write("docs/guide.md", f"# Guide\n\nSee `{cited}`.\n")
+    commit(machine)
+    file.unlink()
+    assert [finding["message"] for finding in check(machine)] == [f"{path} was deleted."]
