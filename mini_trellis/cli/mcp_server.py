@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -118,14 +118,27 @@ class Tools:
             self._notices.clear()
             try:
                 return printable(answer(self._memory()))
-            except (MiniTrellisError, OSError) as error:
+            except (MiniTrellisError, OSError, ValueError) as error:
                 raise ToolError(printable(f"{error}\n{_warning_lines(self._notices)}".strip())) from error
 
         return await asyncio.wrap_future(self._worker.submit(work))
 
 
+class Server(MCPServer[Any]):
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **options: Any) -> Any:
+        return await super().call_tool(name, _as_declared(arguments), *rest, **options)
+
+
+def _as_declared(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Models send null or "" for what they leave out and one ref without its list. Our hints teach them `global`."""
+    given = {"everywhere" if name == "global" else name: value for name, value in arguments.items()}
+    if isinstance(refs := given.get("refs"), str) and not refs.startswith('["'):
+        given["refs"] = [refs]
+    return {name: value for name, value in given.items() if value is not None and (value != "" or name == "query")}
+
+
 def serve(call: Call, cwd: str | None) -> None:
-    server = MCPServer(NAME, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = Server(NAME, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(call, cwd)
     for tool in (tools.recall, tools.read, tools.context):
         server.add_tool(tool, annotations=_READ_ONLY, structured_output=False)

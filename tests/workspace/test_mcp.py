@@ -77,3 +77,15 @@ def test_budgets_hold_and_mistakes_are_explained(machine, server):
     assert "must be a date" in server.call("recall", fails=True, query="retries", since="soon")
     assert "not found" in server.call("context", fails=True, session="nobody")
     assert "[doc]" in server.call("recall", query="retries")
+
+
+def test_arguments_are_taken_as_models_send_them(machine, server):
+    machine.write("docs/retries.md", "# Retries\n\nThey stop at five.\n")
+    plain = server.call("recall", query="retries")
+    assert "stop at five" in plain
+    assert server.call("recall", query="retries", limit=None, since=None, platform="", source="") == plain
+    assert server.call("read", refs="docs/retries.md") == server.call("read", refs=["docs/retries.md"])
+    everywhere = server.call("recall", query="zebra", everywhere=True)
+    assert (
+        server.call("recall", query="zebra", **{"global": True}) == everywhere != server.call("recall", query="zebra")
+    )
