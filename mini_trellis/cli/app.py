@@ -15,6 +15,11 @@ from mini_trellis.cli.declare import Command, Option
 from mini_trellis.cli.dispatch import execute
 
 PROGRAM = "mini-trellis"
+# Commands of the TypeScript tool.
+_GONE = {
+    "migrate": f"A Trellis project is searched in place. `{PROGRAM} init` sets up agents beside it.",
+    "upgrade": f"Upgrade with your package manager, then run `{PROGRAM} refresh`.",
+}
 
 Run = Callable[[Command, Mapping[str, object]], int]
 
@@ -23,6 +28,8 @@ def run_with_typer(arguments: list[str], call: Call) -> int:
     app = build_app(lambda command, values: execute(command, values, call))
     if arguments[:2] == ["mem", "help"]:
         arguments = ["mem", *arguments[2:3], "--help"]
+    elif arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
     try:
         return int(app(arguments or ["--help"], prog_name=PROGRAM, standalone_mode=False) or 0)
     except typer.Abort:
@@ -30,8 +37,17 @@ def run_with_typer(arguments: list[str], call: Call) -> int:
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         call.note(f"error: {error.format_message()}")
-        call.note(f"See `{context.command_path if context else PROGRAM} --help`. Words after `--` are never flags.")
+        help_line = f"See `{context.command_path if context else PROGRAM} --help`. Words after `--` are never flags."
+        call.note(_instead(arguments) or help_line)
         return 0 if arguments[:1] == ["hook"] else 2  # to an agent, a hook's exit code 2 means "block the prompt"
+
+
+def _instead(arguments: list[str]) -> str | None:
+    """The next step, for a command that is gone or was sought at the wrong level."""
+    names = {command.name for command in commands()}
+    first, second = [*arguments, "", ""][:2]
+    meant = second if first == "mem" else f"mem {first}"
+    return f"Did you mean `{PROGRAM} {meant}`?" if meant in names else _GONE.get(first)
 
 
 def build_app(run: Run) -> typer.Typer:
