@@ -20,7 +20,8 @@ _NAMES = ("pass", "pwd", "secret", "token", "key")
 _PHRASES = ("authorization", "bearer ", "identified ")
 _FLAGS = (" -u ", " --user ", " -p", " -a ")
 _CLOSING = "\"'`\\*]"
-_OPERATORS = (":", "=", ">", "：", "是", "为", "is ", "value:")
+_OPENING = " \n\"'\\"
+_OPERATORS = (":", "=", ">", "：", "是", "为", "is ", "for ", "|", "??", "string =", "value")
 
 
 def clean(text: str) -> str:
@@ -53,10 +54,10 @@ def _secrets(text: str) -> list[tuple[int, int]]:
     phrases = [phrase for phrase in _PHRASES if phrase in lowered]
     if " -" in lowered:
         phrases += [flag for flag in _FLAGS if flag in lowered]
-    if "@" in lowered and "://" in lowered:
-        phrases.append("://")
-    if "-----begin" in lowered:
-        phrases.append("-----begin")
+    if "@" in lowered:
+        phrases += [sign for sign in ("://", "@tcp(") if sign in lowered]
+    if "-----" in lowered:
+        phrases.append("-----")
     if "密" in text or "令" in text:
         phrases.append("密")
     if not (runs or names or phrases):
@@ -94,7 +95,8 @@ def _assignable(text: str, lowered: str, name: str) -> list[tuple[int, int, int]
             and lowered[at - 1 : at] in ("-", "_")
             and (len(word) >= 16 or " -" in f" {lowered[max(at - 20, 0) : at]}")
         )
-        operated = following.lstrip(_CLOSING).lstrip().startswith(_OPERATORS)
+        rest = following.lstrip(_CLOSING).lstrip()
+        operated = rest.startswith(_OPERATORS) or (rest[:1] == "," and rest[1:].lstrip(_OPENING).startswith("value"))
         if spaced or operated or (text[at:end].isupper() and following.startswith(("',", '",', " '"))):  # PHP, SQL
             spans.append((at, end, name_end))
         at = lowered.find(name, end)

@@ -60,6 +60,37 @@ SECRETS = [
     f"ALTER USER app WITH PASSWORD '{BODY[:8]}';",
     f"CREATE USER app IDENTIFIED BY '{BODY[:8]}';",
     f"curl localhost \\\n  -u admin:{BODY[:8]}",
+    *(f"use {start}{BODY}" for start in ("shpat_", "dop_v1_", "pplx-", "tvly-", "glrt-", "hvs.", "sntrys_")),
+    f"https://discord.com/api/webhooks/123456789012345678/{BODY}",
+    f"https://example.com/maps?key={BODY}",
+    f"https://example.com/blob?sv=1&sig={BODY}%3D",
+    f"Cookie: session={BODY}",
+    f"Authorization: {BODY}",
+    f"Authorization: Bot {BODY}",
+    f"here is my token {BODY}",
+    f"stripeKey = '{BODY}'",
+    f"api_key: abc123.{BODY}",
+    f'{{"user": "a", "pass": "{BODY[:8]}"}}',
+    f'{{"name":"DB_PASSWORD","value":"{BODY[:8]}"}}',
+    f'<property name="password" value="{BODY[:8]}"/>',
+    f"| Password | `{BODY[:8]}` |",
+    f'const API_KEY =\n  "{BODY}";',
+    f"password: |\n  {BODY[:8]}",
+    f'const API_KEY: &str = "{BODY}";',
+    f'password: Optional[str] = b"{BODY[:8]}"',
+    f'process.env.API_KEY || "{BODY}"',
+    f"Password:\xa0**{BODY[:8]}**",
+    f"password=“{BODY[:8]}”",
+    f"The password for staging is {BODY[:8]}",
+    f"密码 {BODY[:8]}",
+    f"DB_PASSWORD=ab,{BODY[:8]}",
+    f"DB_PASSWORD=%pä{BODY[:8]}",
+    f'password: "ab\\"{BODY[:8]}"',
+    f"API_TOKEN={BODY * 20}",
+    f"postgres://me@example.com:{BODY[:8]}@db",
+    f"app:{BODY[:8]}@tcp(db:3306)/shop",
+    f"{PRIVATE}\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,AB\n\n{BODY}",
+    f"last lines:\n{BODY * 2}\n{BODY}==\n-----END PRIVATE KEY-----",
 ]
 ORDINARY = [
     "commit 9f3a1c7e04b2d68bfcba9b2c4d69f3a1c7e04b2d in /home/dev/shop/src/task-runner-for-nightly-jobs.py",
@@ -79,6 +110,16 @@ ORDINARY = [
     "mkdir -p build/2026 && docker login --password-stdin && password_min_length = 12",
     "the access_token expires_after_3600_seconds; see https://example.com:8443/team/@dev",
     'Literal["access_token", "refresh_token"]; token_endpoint_auth_method: TokenEndpointAuthMethod',
+    "password: SecretStr\npassword: hashedPassword\nprivateKey: Ed25519PrivateKey\nsecret: Uint8Array",
+    "token: OAuth2Token; token = $this->token2; token: &oauth2.Token{ token = `getAccessToken()`",
+    'print("password: " + typed + " and " + other); input("Password: ") or fail("none")',
+    '"jsonwebtoken": "9.0.2-beta.1", "forgotPassword": "Forgot it?", TOKEN = "access_token"',
+    "**Password**: `DB_PASSWORD`, token: src/auth/oauth2.ts, token: 2026-03-01, 密钥：/etc/app2/key.pem",
+    "CACHE_KEY=9f3a1c7e04b2d68bfcba9b2c4d69f3a1c7e04b2d; rotated the token 9f3a1c7e04b2d68bfcba9b2c4d69f3a1c7e04b2d",
+    "  aws_secret_access_key=\n  region=us-west-2",
+    "echo $PASSWORD | sha256sum\n| password | varchar(255) |\npassword:\n  type: string\npassword: hashed",
+    "docker run --name mysql -p3306:3306 mysql; sshpass -f pw ssh -p 2222 host; sk-ecdsa-sha2-nistp256@openssh.com",
+    f"It starts with `{PRIVATE}` and ends with `-----END RSA PRIVATE KEY-----`.",
 ]
 
 
@@ -102,9 +143,13 @@ def test_cleaning_keeps_lines_and_gives_printable_text(pieces):
     assert not {"\x1b", "\x00", "\x9b", "\u202e"} & set(cleaned.encode().decode())
 
 
-@pytest.mark.parametrize("text", ["password: swordfish", "PASSWORD=swordfish", "Server=a;Password=swordfish;"])
-def test_a_plain_word_can_be_a_password(text):
-    assert clean(text) == text.replace("swordfish", "[REDACTED]")
+@pytest.mark.parametrize("words", ["swordfish", "correct-horse-battery", "summer_2024", "s3cretKey"])
+@pytest.mark.parametrize(
+    "line",
+    ["password: {}", "PASSWORD={}", "Server=a;Password={};", "db.password={}", "run --password={} -v", "JWT_SECRET={}"],
+)
+def test_plain_words_can_be_a_password(line, words):
+    assert clean(line.format(words)) == line.format("[REDACTED]")
 
 
 def test_no_route_shows_or_stores_a_secret(machine):
