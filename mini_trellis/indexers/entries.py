@@ -21,6 +21,12 @@ ASKING = 1  # it ends in a call to us
 GAPS = 2  # some of it was skipped
 UNREADABLE = 4  # all of it was
 
+_TITLE_CHARS = 100
+
+
+def one_line(title: str) -> str:
+    return " ".join(title[: _TITLE_CHARS * 4].split())[:_TITLE_CHARS]
+
 
 class SessionRecord:
     def __init__(self, id: str) -> None:

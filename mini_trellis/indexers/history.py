@@ -36,7 +36,7 @@ class History:
         known = view.catalogue.get("stores")
         for location in changes.present:
             for place in known.get(location.id, ()):
-                if (holds := self.scope.holds(place, location.store)) or place == UNPLACED:
+                if (holds := self.scope.holds(place, location)) or place == UNPLACED:
                     self.watched.append(shelf := Shelf(location, place))
                     self.shelves |= {shelf.id: shelf} if holds else {}
         self.is_everything = len(self.shelves) == sum(len(places) - (EXCLUDED in places) for places in known.values())
@@ -62,6 +62,7 @@ class HistoryIndex:
 
     def refresh(self, scope: Scope, mode: str = AUTO, progress: Progress | None = None) -> History:
         settings, policy = self._follow_policy()
+        scope.excludes = policy.excludes_place
         latest: list[HistoryChanges] = []
 
         def compare(catalogue: Catalogue) -> HistoryChanges | None:

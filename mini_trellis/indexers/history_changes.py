@@ -14,6 +14,7 @@ import os
 import time
 
 from mini_trellis.indexers.entries import UNREAD_ENTRY, Reading
+from mini_trellis.indexers.project import checkouts
 from mini_trellis.indexers.schema import tag
 from mini_trellis.indexers.scope import EXCLUDED, UNPLACED, Shelf, kept_folder
 from mini_trellis.indexers.seen import note_seen
@@ -139,7 +140,7 @@ class HistoryChanges:
             self._settle_kept(location, None)
 
         def wanted(place: str) -> bool:
-            return place == UNPLACED or self.scope.holds(place, store)
+            return place == UNPLACED or self.scope.holds(place, location)
 
         def place_of(path: str) -> str:
             return _DATABASE if store.database else self._ingest(location).peek(path)
@@ -165,7 +166,7 @@ class HistoryChanges:
                 for source, taken in sources:
                     self._reconsider(Shelf(location, place), source, taken)
         else:
-            for shelf in (Shelf(location, place) for place in places if self.scope.holds(place, store)):
+            for shelf in (Shelf(location, place) for place in places if self.scope.holds(place, location)):
                 for source, entry in self._catalogue.get(shelf.id).items():
                     if entry[0] == UNREAD or _companion_changed(entry):
                         self._queue(shelf, source, _database_stamp(source.partition("\0")[0]), entry)
@@ -199,7 +200,7 @@ class HistoryChanges:
             self._remove(shelf, path)
             shelf, entry = Shelf(location, place), UNREAD_ENTRY
             self._shelve(shelf, path)
-        if place == UNPLACED or self.scope.holds(place, location.store):
+        if place == UNPLACED or self.scope.holds(place, location):
             self._queue(shelf, path, taken, entry)
 
     def _queue(self, shelf: Shelf, source: str, taken: Stamp, entry: Entry) -> None:
@@ -218,6 +219,8 @@ class HistoryChanges:
         places = self._catalogue.get("stores")[shelf.location.id]
         if shelf.place not in places:
             self._catalogue.edit("stores")[shelf.location.id] = (*places, shelf.place)
+            if os.path.isabs(shelf.place):
+                checkouts(shelf.place, self._environment)  # which notes a worktree while Git still knows of it
         if shelf.place != EXCLUDED:
             entries = self._catalogue.edit(shelf.id)
             entries[source] = (UNREAD, *entries.get(source, UNREAD_ENTRY)[1:])

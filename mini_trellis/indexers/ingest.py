@@ -144,7 +144,7 @@ class Ingest:
                 source.report(f"has a turn over the limit of {LONGEST_TURN_CHARS:,} characters")
             elif reading.current and reading.current not in reading.withheld:
                 item.text = clean(item.text)
-                if policy.forgets_turn(item.text, item.time):
+                if policy.excludes_turn(agent, item, reading.sessions[reading.current].forked_from):
                     source.nothing_to_read()
                 else:
                     yield item
@@ -152,7 +152,7 @@ class Ingest:
     def _place(self, session: Session) -> str:
         if not session.cwd:
             place = ENCODED + session.place if session.place else UNPLACED
-            return EXCLUDED if self._policy.excludes_encoded(session.place, self._location.store) else place
+            return EXCLUDED if session.place and self._policy.excludes_encoded(place, self._location) else place
         if session.cwd not in self._places:
             local = self._location.localise(printable(session.cwd))
             place = os.path.realpath(local) if os.path.isabs(local) else f"elsewhere:{local}"

@@ -7,8 +7,7 @@ import time
 
 from mini_trellis.indexers.dates import DAY
 from mini_trellis.indexers.folders import make_private, names_in
-from mini_trellis.indexers.project import is_within
-from mini_trellis.indexers.scope import KEPT_STORES, decode_place, kept_folder
+from mini_trellis.indexers.scope import kept_folder
 from mini_trellis.indexers.seen import last_seen
 from mini_trellis.indexers.stamps import digest
 from mini_trellis.transcripts.model import Session, Turn
@@ -113,14 +112,8 @@ class KeptCopy:
         self.agent: str = self._header["agent"]
         self.is_only_copy = not os.path.exists(self._header["source"])
         self.place: str = self._header["place"]
-        self.sessions = list(
-            dict.fromkeys(f"{self.agent}:{each.id}" for each in self.items if isinstance(each, Session))
-        )
-
-    def lies_in(self, folders: list[str]) -> bool:
-        store = KEPT_STORES.get(self.agent)
-        is_spelled = store and decode_place(self.place, store, folders)
-        return bool(is_spelled) or any(is_within(self.place, folder) for folder in folders)
+        self.described = [each for each in self.items if isinstance(each, Session)]
+        self.sessions = list(dict.fromkeys(f"{self.agent}:{each.id}" for each in self.described))
 
     def replace(self, items: list[Session | Turn]) -> None:
         if any(isinstance(item, Turn) for item in items):

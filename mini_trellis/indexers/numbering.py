@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from mini_trellis.indexers.entries import SessionRecord
+from mini_trellis.indexers.entries import SessionRecord, one_line
 from mini_trellis.indexers.passages import TurnPassage, cut_points
 from mini_trellis.indexers.schema import tag
 from mini_trellis.transcripts.model import COMMAND, DIALOGUE, EDIT, MARKER, NUMBERED, OWN_CALL, USER, Session
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from mini_trellis.indexers.sink import Sink
     from mini_trellis.transcripts.model import Turn
 
-_TITLE_CHARS = 100
 _MOST_OWN_CALLS = 8
 _LATEST_TIME = 7_000_000_000  # the 22nd century: beyond it, a time is garbage
 
@@ -74,7 +73,7 @@ class Numbering:
             session.spoken += 1
             session.own_calls = []
             if not session.opening and turn.role == USER:
-                session.opening = _one_line(turn.text)
+                session.opening = one_line(turn.text)
         else:
             session.last_boundary = session.turns
         session.steps = session.steps if session.turns == 0 else 0
@@ -89,14 +88,10 @@ class Numbering:
 
 def _describe(session: SessionRecord, item: Session) -> None:
     session.cwd = session.cwd or item.cwd
-    session.title = _one_line(item.title) if item.title else session.title
+    session.title = one_line(item.title) if item.title else session.title
     session.parent_id = item.parent_id or session.parent_id
     session.forked_from = item.forked_from or session.forked_from
     if item.created and 0 < item.created < _LATEST_TIME:
         session.created = item.created
     if item.updated and 0 < item.updated < _LATEST_TIME:
         session.updated = max(session.updated or 0, item.updated)
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text[: _TITLE_CHARS * 4].split())[:_TITLE_CHARS]

@@ -39,6 +39,20 @@ def checkouts(root: str, environment: Environment) -> list[str]:
     return [root, *(tree + root[len(top) :] for tree in ours)]
 
 
+def in_main_checkout(folder: str, environment: Environment) -> str | None:
+    """For a folder in a linked worktree, even a removed one that we saw: the same folder in the repository itself."""
+    top = git_top(folder, environment.home)
+    trees = [os.path.dirname(git_folder(top) or "")] if top else []
+    if not os.path.isdir(folder):
+        noted = os.path.join(environment.data, "worktrees")
+        trees += [tree for name in names_in(noted) for tree in _read(os.path.join(noted, name)).split("\n")]
+    for main in (tree for tree in trees if tree and os.path.isdir(os.path.join(tree, ".git"))):
+        for tree in checkouts(main, environment)[1:]:
+            if is_within(folder, tree):
+                return main + folder[len(tree) :]
+    return None
+
+
 def git_top(root: str, home: str) -> str | None:
     return _walk_up(root, os.path.realpath(home), trellis_counts=False)
 

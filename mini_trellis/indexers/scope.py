@@ -9,13 +9,14 @@ from __future__ import annotations
 import os
 
 from mini_trellis.environment import Environment
+from mini_trellis.indexers.project import is_within
 from mini_trellis.indexers.stamps import digest
 from mini_trellis.transcripts.agent import Store
 from mini_trellis.transcripts.registry import AGENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from mini_trellis.indexers.settings import Settings
     from mini_trellis.transcripts.agent import Agent
@@ -47,20 +48,15 @@ class Scope:
         self.named = named
         self.everywhere = everywhere
         self.platform = platform
+        self.excludes: Callable[[str], bool] | None = None  # asked of a folder that only `named` reveals
         self._prefixes = tuple(os.path.normcase(os.path.join(folder, "")) for folder in folders)
 
-    def holds(self, place: str, store: Store) -> bool:
+    def holds(self, place: str, location: Location) -> bool:
+        if place.startswith(ENCODED) and (folder := location.decode(place, self.named)):
+            return not (self.excludes and self.excludes(folder))
         if self.everywhere or place in self.places:
             return place != EXCLUDED
-        if place.startswith(ENCODED):
-            return decode_place(place, store, self.named) is not None
         return os.path.normcase(place + os.sep).startswith(self._prefixes)
-
-
-def decode_place(place: str, store: Store, folders: list[str]) -> str | None:
-    """The folder, of those given, that a store would spell this way. An encoding cannot be reversed."""
-    encode = store.encode
-    return next((folder for folder in folders if encode and ENCODED + encode(folder) == place), None)
 
 
 class Location:
@@ -96,6 +92,19 @@ class Location:
             if f"{spelled}/".startswith(f"{prefix}/"):
                 return os.path.normpath(self.mapping[far] + spelled[len(prefix) :])
         return path
+
+    def spellings(self, folder: str) -> list[str]:
+        """The encoded places that a folder of ours would have here, under its name on either machine."""
+        names, encode = [folder], self.store.encode
+        for far, near in self.mapping.items():
+            if is_within(folder, near):
+                below = folder[len(near.rstrip(os.sep)) :].replace(os.sep, "\\" if "\\" in far else "/")
+                names.append(far.rstrip("/\\") + below)
+        return [ENCODED + encode(name) for name in names] if encode else []
+
+    def decode(self, place: str, folders: list[str]) -> str | None:
+        """The folder, of those given, that is spelled this way. An encoding cannot be reversed."""
+        return next((folder for folder in folders if place in self.spellings(folder)), None)
 
 
 class Shelf:

@@ -15,17 +15,19 @@ from mini_trellis.indexers.folders import erase_indexes, make_private
 from mini_trellis.indexers.history import HISTORY_FAMILY
 from mini_trellis.indexers.kept import EXPIRED, HIDDEN, LIVE, KeptCopy, all_copies, move_copy, write_atomically
 from mini_trellis.indexers.notes import notes_family
-from mini_trellis.indexers.policy import Policy, forget_list_path, turn_mark
-from mini_trellis.indexers.project import checkouts
-from mini_trellis.indexers.scope import Scope
+from mini_trellis.indexers.policy import Policy, forget_list_path, title_mark, turn_marks
+from mini_trellis.indexers.project import checkouts, is_within
+from mini_trellis.indexers.scope import ENCODED, KEPT_STORES, Location, Scope, home_locations, kept_folder
 from mini_trellis.indexers.settings import load_settings
+from mini_trellis.indexers.spellings import Subtrees
 from mini_trellis.recall.conversations import Conversations
 from mini_trellis.recall.corpus import Corpus
 from mini_trellis.recall.refs import TurnRef, parse_ref, short_id
-from mini_trellis.recall.results import Forgetting
+from mini_trellis.recall.results import Forgetting, Notice
 from mini_trellis.recall.resume import named_session
 from mini_trellis.recall.sessions import Stored, distinct_sessions, whole_turns
 from mini_trellis.transcripts.model import Session, Turn
+from mini_trellis.transcripts.registry import AGENTS
 
 Confirm = Callable[[Forgetting], bool] | None
 
@@ -41,6 +43,8 @@ def forget(corpus: Corpus, session: str | None, project: str | None, undo: bool,
 
 
 def _forget_session(corpus: Corpus, name: str, confirm: Confirm) -> Forgetting | None:
+    warn, notices = corpus.warn, list[Notice]()
+    corpus.warn = notices.append
     try:
         plan, marks = _plan_from_index(corpus, name)
     except UsageError:  # hidden, excluded, or in a store that is gone: only our copies know it
@@ -48,6 +52,11 @@ def _forget_session(corpus: Corpus, name: str, confirm: Confirm) -> Forgetting |
         if not found:
             raise
         plan, marks = found
+        notices.clear()
+    finally:
+        corpus.warn = warn
+        for notice in notices:
+            warn(notice)
     if confirm and not confirm(plan):
         return None
     with _forget_list(corpus) as forgotten:
@@ -73,7 +82,7 @@ def _plan_from_index(corpus: Corpus, name: str) -> tuple[Forgetting, set[str]]:
                 marks -= _own_marks(other)
             elif marks & _own_marks(other, inherited_too=True):
                 only.append(other)
-    marks |= {turn_mark(member.record.title, None) for member in family if member.record.title}
+    marks |= {title_mark(member.record.title) for member in family if member.record.title}
     return {"sessions": list(map(_key, family)), "only_copies": list(map(_key, only))}, marks
 
 
@@ -82,7 +91,7 @@ def _own_marks(session: Stored, inherited_too: bool = False) -> set[str]:
     began = int(session.record.created or 0)
     turns = whole_turns(session.passages())
     own = [turn for turn in turns if inherited_too or (not turn.inherited and (turn.time or 0) >= began)]
-    return {turn_mark(turn.text, turn.time) for turn in own}
+    return turn_marks(own)
 
 
 def _key(session: Stored) -> str:
@@ -90,23 +99,51 @@ def _key(session: Stored) -> str:
 
 
 def _plan_from_copies(corpus: Corpus, name: str) -> tuple[Forgetting, set[str]] | None:
-    copies = [
-        copy for copy in _copies(corpus, LIVE, EXPIRED, HIDDEN) if any(_names(key, name, True) for key in copy.sessions)
-    ]
-    if not copies:
+    copies = _family_copies(corpus, name, LIVE, EXPIRED, HIDDEN)
+    if not any(_names(key, name, True) for key in _keys(copies)):
         return None
-    turns = [item for copy in copies for item in copy.items if isinstance(item, Turn) and not item.inherited]
-    key = next(key for key in copies[0].sessions if _names(key, name, True))
-    only = [key] if any(copy.is_only_copy for copy in copies) else []
-    return {"sessions": [key], "only_copies": only}, {turn_mark(turn.text, turn.time) for turn in turns}
+    marks = turn_marks(item for copy in copies for item in copy.items if isinstance(item, Turn) and not item.inherited)
+    marks |= {title_mark(each.title) for copy in copies for each in copy.described if each.title}
+    return {"sessions": _keys(copies), "only_copies": _keys([copy for copy in copies if copy.is_only_copy])}, marks
+
+
+def _family_copies(corpus: Corpus, name: str, *states: str) -> list[KeptCopy]:
+    """The copies of a session, then those of its sub-agents."""
+    own, below = [], []
+    for copy in _copies(corpus, *states):
+        if any(_names(key, name, True) for key in copy.sessions):
+            own.append(copy)
+        elif any(each.parent_id and _names(f"{copy.agent}:{each.parent_id}", name, True) for each in copy.described):
+            below.append(copy)
+    return own + below
+
+
+def _keys(copies: list[KeptCopy]) -> list[str]:
+    return list(dict.fromkeys(key for copy in copies for key in copy.sessions))
+
+
+def _copies_in(corpus: Corpus, folders: list[str], *states: str) -> list[KeptCopy]:
+    """By the place that a copy was given, or by the one that it would get from today's path mapping."""
+    environment, subtrees, found = corpus.environment, Subtrees(folders), []
+    locations = home_locations(environment, load_settings(environment), "all")
+    homes = {kept_folder(environment, each): each for each in locations if each.store not in KEPT_STORES.values()}
+    for copy in (copy for copy in _copies(corpus, *states) if copy.agent in KEPT_STORES):
+        home = homes.get(os.path.dirname(os.path.dirname(copy.path)))
+        location = home or Location(AGENTS[copy.agent], KEPT_STORES[copy.agent], "", {})
+        cwds = [location.localise(each.cwd) for each in copy.described if each.cwd][:1]
+        places = [copy.place, *(os.path.realpath(cwd) for cwd in cwds if os.path.isabs(cwd))]
+        is_spelled = copy.place.startswith(ENCODED) and subtrees.hold(copy.place, location)
+        if is_spelled or any(is_within(place, folder) for place in places for folder in folders):
+            found.append(copy)
+    return found
 
 
 def _forget_project(corpus: Corpus, folder: str, confirm: Confirm) -> Forgetting | None:
     folders = checkouts(folder, corpus.environment)
     sessions = distinct_sessions(corpus.history_in(Scope(folders, folders)))
-    ours = [copy for copy in _copies(corpus, LIVE, EXPIRED, HIDDEN) if copy.lies_in(folders)]
-    only = [name for copy in ours if copy.is_only_copy for name in copy.sessions]
-    names = [*map(_key, sessions), *(name for copy in ours for name in copy.sessions)]
+    ours = _copies_in(corpus, folders, LIVE, EXPIRED, HIDDEN)
+    only = _keys([copy for copy in ours if copy.is_only_copy])
+    names = [*map(_key, sessions), *_keys(ours)]
     if not names and not os.path.isdir(folder):
         raise UsageError(f"no project or session is known at {folder}; `mini-trellis mem projects` lists them")
     plan: Forgetting = {"project": folder, "sessions": list(dict.fromkeys(names)), "only_copies": only}
@@ -114,15 +151,16 @@ def _forget_project(corpus: Corpus, folder: str, confirm: Confirm) -> Forgetting
         return None
     with _forget_list(corpus) as forgotten:
         forgotten["projects"][folder] = folders
+        forgotten["sessions"].setdefault(folder, {"sessions": [], "turns": []})["sessions"] += plan["sessions"]
     _erase(corpus, *map(notes_family, folders))
     return plan
 
 
 def _restore_session(corpus: Corpus, name: str) -> Forgetting:
-    hidden = [copy for copy in _copies(corpus, HIDDEN) if any(_names(each, name, True) for each in copy.sessions)]
+    hidden = _family_copies(corpus, name, HIDDEN)
     for copy in hidden:
         move_copy(copy.path, EXPIRED)
-    restored = [each for copy in hidden for each in copy.sessions]
+    restored = _keys(hidden)
     if not hidden:
         with _forget_list(corpus) as forgotten:
             keys = [key for key in forgotten["sessions"] if _names(key, name, True)]
@@ -136,13 +174,14 @@ def _restore_session(corpus: Corpus, name: str) -> Forgetting:
 
 
 def _restore_project(corpus: Corpus, folder: str) -> Forgetting:
-    hidden = [copy for copy in _copies(corpus, HIDDEN) if copy.lies_in([folder])]
+    hidden = _copies_in(corpus, checkouts(folder, corpus.environment), HIDDEN)
     with _forget_list(corpus) as forgotten:
+        forgotten["sessions"].pop(folder, None)
         if not forgotten["projects"].pop(folder, None) and not hidden:
             raise UsageError(f"{folder} is not a forgotten project; see {forget_list_path(corpus.environment)}")
     for copy in hidden:
         move_copy(copy.path, EXPIRED)
-    return {"project": folder, "sessions": [name for copy in hidden for name in copy.sessions], "only_copies": []}
+    return {"project": folder, "sessions": _keys(hidden), "only_copies": []}
 
 
 def _names(key: str, name: str, exactly: bool) -> bool:
@@ -171,15 +210,19 @@ def _erase(corpus: Corpus, *notes: str) -> None:
     """The list is saved first, so whatever is indexed from here on leaves the text out."""
     policy = Policy(corpus.environment, load_settings(corpus.environment))
     erase_indexes(corpus.environment, (HISTORY_FAMILY, *notes))
+    folders = policy.forgotten_folders
+    inside = {copy.path for copy in _copies_in(corpus, folders, LIVE, EXPIRED, HIDDEN)} if folders else set()
     for copy in _copies(corpus, LIVE, EXPIRED, HIDDEN):
         kept: list[Session | Turn] = []
-        dropping = whole = copy.lies_in(policy.forgotten_folders) or not copy.path.endswith(".jsonl")
+        origin = None
+        dropping = whole = copy.path in inside or not copy.path.endswith(".jsonl")
         for item in copy.items:
             if isinstance(item, Session):
                 dropping = whole or policy.forgets_session(copy.agent, item) or (dropping and not item.cwd)
+                origin = item.forked_from or origin
                 if item.title and policy.forgets_title(item.title):
                     item.title, copy.altered = None, True
-            if not dropping and (isinstance(item, Session) or not policy.forgets_turn(item.text, item.time)):
+            if not dropping and (isinstance(item, Session) or not policy.forgets_turn(copy.agent, item, origin)):
                 kept.append(item)
         if whole or copy.altered or len(kept) < len(copy.items):
             copy.replace(kept)

@@ -8,7 +8,7 @@ from mini_trellis.indexers.history import known_folders
 from mini_trellis.indexers.passages import TurnPassage
 from mini_trellis.indexers.queries import all_of, at_turns, tagged
 from mini_trellis.indexers.schema import tag
-from mini_trellis.indexers.scope import ENCODED, decode_place
+from mini_trellis.indexers.scope import ENCODED
 from mini_trellis.recall.refs import short_id
 
 TYPE_CHECKING = False
@@ -41,7 +41,7 @@ class Stored:
         location, place = self.shelf.location, self.shelf.place
         if place.startswith(ENCODED):
             folders = [*self._history.scope.named, *known_folders(self._history.view.catalogue)]
-            return decode_place(place, location.store, folders)
+            return location.decode(place, folders)
         return self.record.cwd and location.localise(self.record.cwd)
 
     def overlaps(self, span: tuple[int, int] | None) -> bool:
