@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
+from mini_trellis.indexers.record_status import says_superseded, stated_status, successor_named
 from mini_trellis.indexers.yaml_text import load_mapping
 
 _HEAD_LINES = 40
@@ -14,20 +15,9 @@ _FRONT_MATTER = re.compile(r"(\s*)---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:
 _KEY_LINE = re.compile(r"(?:#{1,6} +|[-*>] +)?\**([\w -]{1,30}?)\** ?[:：]\**(.*)")
 _LINK = re.compile(r"\]\(\s{0,9}(?:<([^>\n]{1,500})>|((?:[^()\s]|\([^()\s]*\)){1,500}))[^)\n]{0,300}\)")
 _WIKI_LINK = re.compile(r"\[\[([^\]|#\n]+)[^\]\n]*\]\]")
-_STATUS_SECTION = re.compile(
-    r"^(?:#{1,6} +(?:status|状态):? *\n|(?:status|状态)\n-+\n)((?:(?!#).*\n?){1,12})"
-    r"|^[-*>| ]*\**(?:status|状态)\** ?[:：|](.*)"
-    r"|\A\s*(?:# .*\s+)?[> *_]*(super[sc]eded by .*)",  # a banner at the very top
-    re.IGNORECASE | re.MULTILINE,
-)
-_REPLACED_BY = re.compile(
-    r"(?:super[sc]eded|(?:^|(?<=[.*>] )|(?<=^\*\*))replaced)"
-    r"[^\[\n]{0,20}\bby\b[^\[\n]{0,20}(?=\[)|被 ?(?=\[.*(?:取代|替代))",
-    re.I,
-)
-_SUPERSEDED = re.compile(r"[\s*_]*super[sc]eded\b", re.I)
-_IN_PART = re.compile(r"in part|partial|partly|部分", re.I)
-_NOT_WHOLLY = re.compile(r"\b(?:part|some|section|portion|most|not|never|will|be\b)|部分|将|未", re.I)
+_TOML_FRONT_MATTER = re.compile(r"\s*+\+\+\+[ \t]*\n((?:.*\n)*?)\+\+\+[ \t]*(?:\n|\Z)")
+_MARK_LINE = re.compile(r"^super[sc]ede(?:d[ _-]?by|s) ?:.*", re.IGNORECASE | re.MULTILINE)
+_COMMENT_LINE = re.compile(r"<!--.*-->\s*")
 
 
 @dataclass
@@ -44,34 +34,45 @@ class Head:
 
 def read_head(text: str) -> Head:
     head = Head()
-    fenced = _FRONT_MATTER.match(text)
-    if fenced and re.match(r"(?:\s*#.*\n)*\s*[\"']?[\w .-]+[\"']?:", fenced[2]):  # else prose between two rules
-        head.front_matter_chars = fenced.end()
-        try:
-            head.fields = load_mapping("\n" * (fenced[1].count("\n") + 1) + fenced[2])
-        except ValueError as error:
-            head.problem = f"front matter does not parse: {error}"
-            head.fields = dict(filter(None, map(_key_line, fenced[2].split("\n"))))
+    _read_front_matter(text, head)
     body = text[head.front_matter_chars :]
     head.fields = _leading_fields(body) | {_key(name): value for name, value in head.fields.items()}
-    status = str(head.fields.get("status", ""))[:2000].strip("\"'* ")
-    stated = _STATUS_SECTION.search(body[:8192])
-    statuses = [status, (stated[1] or stated[2] or stated[3] or "").strip() if stated else ""]
-    head.superseded = any(_SUPERSEDED.match(each) and not _IN_PART.search(each.partition("\n")[0]) for each in statuses)
+    statuses = [str(head.fields.get("status", ""))[:2000].strip("\"'* "), stated_status(body)]
+    head.superseded = any(map(says_superseded, statuses))
     written = head.fields.get("superseded_by")
     head.successor = next(iter(_targets(written)), None)
     head.replaces = _targets(head.fields.get("supersedes"))
     if written == "" and head.superseded:
         head.problem = head.problem or "`superseded_by` is empty"
     if not head.successor:
-        head.successor = _successor_in(statuses[0]) or _successor_in(statuses[1])
+        named = (target for status in statuses for target in _targets(successor_named(status, body)))
+        head.successor = next(named, None)
         head.superseded |= bool(head.successor)
     return head
 
 
+def _read_front_matter(text: str, head: Head) -> None:
+    if fenced := _TOML_FRONT_MATTER.match(text):
+        head.front_matter_chars = fenced.end()
+        head.fields = {name: value.strip("\"' ") for name, value in re.findall(r"(?m)^([\w-]+) *=(.*)", fenced[1])}
+    fenced = _FRONT_MATTER.match(text)
+    if not fenced or not re.match(r"(?:\s*#.*\n)*\s*[\"']?[\w .-]+[\"']?:", fenced[2]):  # prose between two rules
+        return
+    head.front_matter_chars = fenced.end()
+    # Between double quotes, YAML would read the `\n` of `docs\new.md` as a new line.
+    source = _MARK_LINE.sub(lambda line: re.sub(r'\\\\|\\(?!"|u[\da-fA-F]{4})', "/", line[0]), fenced[2])
+    try:
+        head.fields = load_mapping("\n" * (fenced[1].count("\n") + 1) + source)
+    except ValueError as error:
+        head.problem = f"front matter does not parse: {error}"
+        head.fields = dict(filter(None, map(_key_line, source.split("\n"))))
+    if re.search(r"(?im)^superseded[ _-]?by: +#\w", source):  # to YAML, `#12` is a comment
+        head.problem = head.problem or "`superseded_by` is empty"
+
+
 def link_targets(text: str) -> list[str]:
-    """The paths of inline links, without their fragments."""
-    return [unquote((match[1] or match[2]).partition("#")[0]) for match in _LINK.finditer(text)]
+    """The paths of inline links, without their fragments and queries."""
+    return [unquote(re.split(r"[#?]", match[1] or match[2])[0]).replace("\\", "/") for match in _LINK.finditer(text)]
 
 
 def _key(name: str) -> str:
@@ -92,7 +93,7 @@ def _leading_fields(body: str) -> dict[str, Any]:
             fields.setdefault(*pair)
         if line.startswith("#") and not (pair and pair[0] in ("status", "superseded_by", "supersedes")):
             titles += line.strip("# ").lower() != "superseded"
-        elif not pair and line.strip("-= "):
+        elif not pair and line.strip("-= ") and not _COMMENT_LINE.fullmatch(line):
             break
         if titles > 1:
             break
@@ -109,16 +110,15 @@ def _targets(value: object, depth: int = 0) -> list[str]:
     if wiki := _WIKI_LINK.findall(value):
         return [name.strip() for name in wiki]
     if links := link_targets(value):
-        return [link if re.match(r"[./~]|\w+:", link) else f"./{link}" for link in links]
-    bare = value.strip().strip("\"'`").replace("\\", "/")
-    return [] if bare.lower() in ("", "null", "~", "none", "n/a", "-") else [bare]
+        return [_from_link(link) for link in links]
+    bare = unquote(value.strip().strip("\"'`“”‘’<>")).replace("\\", "/")
+    if bare.lower() in ("", "null", "~", "none", "false", "n/a", "-"):
+        return []
+    return re.split(r"(?<=\.md), *", bare)
 
 
-def _successor_in(status: str) -> str | None:
-    """A decision record's status may say that the whole record is superseded by a linked one."""
-    for match in _REPLACED_BY.finditer(status):
-        sentence = re.split(r"[.;。；]\s|\n\n|\n[-*] ", status[: match.start()])[-1] + match[0]
-        rest = status[match.end() :].partition("\n")[0]
-        if not _NOT_WHOLLY.search(sentence) and not _IN_PART.search(rest):
-            return next(iter(_targets(rest)), None)
-    return None
+def _from_link(link: str) -> str:
+    """A link starts beside its note or, with one `/`, at the project's root."""
+    if re.match(r"\.\.?/|~|//|\w+:", link):
+        return link
+    return link[1:] if link.startswith("/") else f"./{link}"

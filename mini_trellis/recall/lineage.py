@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from mini_trellis.indexers.note_paths import is_archived
+from mini_trellis.indexers.note_paths import is_archived, is_markdown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ class Lineages:
         self._notes = catalogue.get("notes")
         self._marks = catalogue.get("marks")
         self._replaced_by: dict[str, str] = {}
+        self._by_stem: dict[str, list[str]] = {}
         for path in sorted(self._marks):
             for written in self._marks[path][2]:
                 old, fault = self.resolve(path, written)
@@ -54,19 +55,30 @@ class Lineages:
         from_root = posixpath.normpath(written)
         paths = [beside, from_root] if written.startswith(("./", "../")) else [from_root, beside]
         found = [path + ending for path in paths for ending in ("", ".md", ".mdx") if self._is_note(path + ending)]
-        if not found and beside.startswith("../"):
-            return None, "escapes-project"
-        found = [path for path in found if path != source] or found or self._by_name(from_root)
+        found = [path for path in found if path != source] or found or self._by_name(source, written, paths)
         if not found:
-            return None, "missing-target"
+            # Going up is a mere slip when it ends among other notes.
+            folder = posixpath.dirname(beside)
+            escapes = from_root.startswith("../") and not (folder and folder in map(posixpath.dirname, self._notes))
+            return None, "escapes-project" if escapes else "missing-target"
         return (None, "self") if found[0] == source else (found[0], None)
 
     def _is_note(self, path: str) -> bool:
         return path in self._notes and bool(self._notes[path][1])  # an unreadable one has no title
 
-    def _by_name(self, name: str) -> list[str]:
-        endings = tuple(f"/{name.lower()}{ending}" for ending in ("", ".md", ".mdx"))
-        found = [path for path in self._notes if f"/{path.lower()}".endswith(endings) and self._is_note(path)]
+    def _by_name(self, source: str, written: str, paths: list[str]) -> list[str]:
+        """In any letter case. A path may start at a package above the note, but only a name may lie anywhere."""
+        if not self._by_stem:
+            for path in filter(self._is_note, self._notes):
+                self._by_stem.setdefault(_stem(posixpath.basename(path)), []).append(path)
+        name = _stem(posixpath.normpath(written))
+        is_path = "/" in written and (is_markdown(written) or written.startswith(("./", "../")))
+        found = []
+        for path in self._by_stem.get(posixpath.basename(name), ()):
+            above = _stem(path).removesuffix(name)
+            ends_so = f"/{_stem(path)}".endswith(f"/{name}")
+            if _stem(path) in map(_stem, paths) or (ends_so and (not is_path or source.lower().startswith(above))):
+                found.append(path)
         return found if len(found) == 1 else []
 
     def _is_marked(self, path: str) -> bool:
@@ -89,3 +101,7 @@ class Lineages:
                 return None if fault else current, fault
             current = following
         return None, "bounded"
+
+
+def _stem(path: str) -> str:
+    return (path.rpartition(".")[0] if is_markdown(path) else path).lower()

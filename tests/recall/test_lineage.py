@@ -28,6 +28,15 @@ def old_hit(find):
         f"{BODY}\n## Status\n\nReplaced by [ADR 2](new%20one.md)\n",
         f"> **Superseded by [ADR 2](new%20one.md)**\n\n{BODY}",
         f"{BODY}\n- **Status**: 已被 [新方案](<new one.md>) 取代\n",
+        f'---\nsuperseded_by: "docs\\adr\\new one.md"\n---\n{BODY}',
+        f"---\nsuperseded_by: “docs/adr/new%20one.md”\n---\n{BODY}",
+        f'+++\n# A comment\nsuperseded_by = "{NEW}"\n+++\n{BODY}',
+        f"<!-- lint: off -->\nsuperseded_by: {NEW}\n\n{BODY}",
+        f"{BODY}\n## Status\n\nSuperseded by [2. Use partial indexes](/docs/adr/new%20one.md)\n",
+        f"{BODY}\n## 1. **Status**\n\nSuperseded by\n[ADR 2](new%20one.md)\n",
+        f"{BODY}\n## Status\n\nSuperseded by [ADR 2][2]\n\n[2]: new%20one.md\n",
+        "# Callbacks\n\n## Metadata\n\n- Status: superseded by [ADR 2](new%20one.md)\n\nRetry for ever.\n",
+        "# Callbacks\n\n> [!WARNING]\n> This record is superseded by [ADR 2](new%20one.md)\n\nRetry for ever.\n",
     ],
 )
 def test_the_current_note_leads_even_when_only_the_old_wording_matches(machine, find, memory, old):
@@ -53,6 +62,13 @@ def test_the_current_note_leads_even_when_only_the_old_wording_matches(machine, 
         f"{BODY}\n## Status\n\nWill be superseded by [ADR 2](new%20one.md).\n",
         f"{BODY}\n## Status\n\nProposed; the cron job is replaced by [hooks](new%20one.md).\n",
         f"{BODY}\nAn example:\n\nsuperseded_by: {NEW}\n",
+        f"{BODY}\n```yaml\nstatus: superseded\nsuperseded_by: {NEW}\n```\n",
+        f"{BODY}\n~~~md\n## Status\n\nSuperseded by [ADR 2](new%20one.md)\n~~~\n",
+        f"{BODY}\n## Option A\n\nStatus: superseded by [ADR 2](new%20one.md)\n",
+        f"# Log\n\n## One\n\n### Status\n\nSuperseded\n\n## Two\n\n### Status\n\nAccepted\n\n{BODY}",
+        f"{BODY}\n## Status\n\nAccepted. Amends [ADR 0](0.md), which was superseded by [ADR 2](new%20one.md).\n",
+        f"{BODY}\n## Status\n\n{{proposed | accepted | superseded by [ADR 5](5.md)}}\n",
+        f"---\nsuperseded_by: false\n---\n{BODY}",
         f"---\nstatus: draft\nsuperseded_by:\n---\n{BODY}",
     ],
 )
@@ -76,6 +92,9 @@ def test_the_new_note_may_say_so_and_numbers_stay_as_typed(machine, find):
         (["gone.md"], "missing-target", None, None),
         (["1.md", "gone.md"], "missing-target", None, "superseded"),
         (["../../../up.md"], "escapes-project", None, None),
+        (["../../up.md"], "escapes-project", None, None),
+        (["docs/../../up.md"], "escapes-project", None, None),
+        (["../adr/gone.md"], "missing-target", None, None),
         (["/etc/a.md"], "escapes-project", None, None),
         (["https://example.com/a.md"], "escapes-project", None, None),
         (["old.md"], "self", None, None),
@@ -113,3 +132,25 @@ def test_the_successor_shows_its_decision_and_leads_a_chat_that_quotes_the_old_n
 def test_a_status_without_a_link_still_marks_the_note(machine, find):
     machine.write(OLD, f"{BODY}\n## Status\n\nSuperseded by ADR-2\n")
     assert old_hit(find)["status"] == "superseded"
+
+
+def test_a_status_may_name_a_bare_path_and_one_note_may_replace_several(machine, memory):
+    machine.write("docs/a.md", "# A\n\n## Status\n\nSuperseded by `docs/partial-refunds.md`.\n")
+    machine.write("docs/partial-refunds.md", "---\nsupersedes: b.md, c.md\n---\nText.")
+    machine.write("docs/b.md", "Text.")
+    machine.write("docs/c.md", "Text.")
+    assert [note.get("supersededBy") for note in memory.notes()] == ["docs/partial-refunds.md"] * 3 + [None]
+
+
+def test_a_path_may_start_at_the_notes_package_but_never_leads_to_another(machine, find):
+    machine.write("api/docs/adr/old.md", f"---\nsuperseded_by: docs/new.md\n---\n{BODY}")
+    machine.write("web/docs/new.md", "Buttons are blue.")
+    (hit,) = find("retry for ever")
+    assert hit["lineageFault"] == "missing-target"
+    machine.write("api/docs/new.md", "Five attempts.")
+    assert paths(find("retry for ever")) == ["api/docs/new.md", "api/docs/adr/old.md"]
+
+
+def test_a_target_that_yaml_takes_for_a_comment_is_named(machine, memory):
+    machine.write(OLD, f"---\nsuperseded_by: #12\n---\n{BODY}")
+    assert memory.status()["skipped"][0]["reason"] == "`superseded_by` is empty"
