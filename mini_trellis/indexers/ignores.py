@@ -5,6 +5,7 @@ from __future__ import annotations
 import configparser
 import os
 import posixpath
+import re
 import subprocess
 from collections.abc import Callable
 
@@ -64,7 +65,7 @@ class Ignores:
             try:
                 GitIgnoreSpec.from_lines([line], backend="simple")
                 usable.append(line)
-            except ValueError:
+            except (ValueError, re.error):
                 continue  # Git, too, passes over a pattern that it cannot use
         return GitIgnoreSpec.from_lines(usable, backend="simple") if usable else None
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 import stat
 import time
+
+from pathspec import GitIgnoreSpec
 
 from mini_trellis.environment import Environment
 from mini_trellis.errors import MiniTrellisError
@@ -123,20 +126,32 @@ def _globs(config: str) -> tuple[list[str], list[str]]:
     """An error, not a warning: without its exclusions we could show what the project wants left out."""
     if not os.path.isfile(config):
         return [], []
-    text = ""
+    text = None
     try:
         text = decode(_read(config))
         recall = section(load_mapping(text), "recall")
-        include, exclude = (strings(recall.get(key), f"recall.{key}") for key in ("include", "exclude"))
+        if len(re.findall(r"(?im)^recall *:", text)) > 1:  # YAML would keep the last alone
+            raise ValueError("`recall` is there twice")
+        if unknown := sorted(recall.keys() - {"include", "exclude"}):
+            raise ValueError(f"`recall.{unknown[0]}` is not a key here; use include, exclude")
+        include, exclude = (_patterns(recall.get(key), f"recall.{key}") for key in ("include", "exclude"))
     except (OSError, ValueError) as error:
-        if "recall" not in text.lower():
+        if text is not None and not re.search(r"(?im)^[^#\n]*\brecall[\"']? *[:.]", text):
             return [], []
         raise MiniTrellisError(f"{config} cannot be used: {error}. Fix it and try again.") from error
-    return _portable(include), _portable(exclude)
+    return include, exclude
 
 
-def _portable(globs: list[str]) -> list[str]:
-    return [glob.replace("\\", "/").removeprefix("./") for glob in globs]
+def _patterns(value: object, name: str) -> list[str]:
+    globs = [glob.replace("\\", "/").removeprefix("./") for glob in strings(value, name)]
+    for glob in globs:
+        try:
+            GitIgnoreSpec.from_lines([glob], backend="simple")
+        except (ValueError, re.error):
+            raise ValueError(f"`{glob}` in `{name}` is not a valid pattern") from None
+        if re.search(r"\{[^{}]*,[^{}]*\}|, ", glob):  # it would match nothing, and silently
+            raise ValueError(f"`{glob}` in `{name}` is several patterns; list each by itself")
+    return globs
 
 
 def _near_folders(survey: Survey) -> set[str]:

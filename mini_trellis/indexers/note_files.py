@@ -44,6 +44,7 @@ class Survey:
         self._exclude = GitIgnoreSpec.from_lines(exclude, backend="simple")
         self._named = [posixpath.dirname(re.split(r"[*?\[]", glob)[0].lstrip("/")) for glob in include]
         self._named += [glob.strip("/") for glob in include]
+        self._beyond_wildcards = _named_beyond_wildcards(include)
         # Outside any project, the whole home folder is no place to hunt for READMEs.
         self._shallow = root in (os.path.realpath(environment.home), os.path.dirname(root))
 
@@ -84,7 +85,7 @@ class Survey:
         if in_docs or self._is_named(folder):
             self.note_folders.add(folder)
         if not listing or folder.count("/") >= DEEPEST_FOLDER:
-            if in_docs and taken:
+            if in_docs and taken and not self._exclude.match_file(f"{folder}/"):
                 self.problems[folder] = f"is nested over {DEEPEST_FOLDER} deep" if listing else "cannot be listed"
             return []
         folders, files, links = listing
@@ -132,6 +133,8 @@ class Survey:
             return False
         if any(f"{named}/".startswith(f"{path}/") for named in self._named):
             return True
+        if name in self._beyond_wildcards and self._beyond_wildcards[name].match_file(path):
+            return True
         if posixpath.basename(parent) == ".trellis":
             return name in TRELLIS_TREES
         return name == ".trellis" or not (ignored or is_skipped(name) or (self._shallow and not is_docs))
@@ -143,6 +146,7 @@ class Survey:
         absolute = os.path.join(self._root, link)
         is_docs = in_docs or posixpath.basename(link).lower() in DOC_TREES or bool(trellis_tree(link))
         if os.path.isdir(absolute):
+            is_docs = is_docs or self._is_named(link)
             real = self._allowed_target(link, is_folder=True) if is_docs and self._enters(link, True, ignored) else None
             return [(real, True)] if real else []
         if self._is_source(link, in_docs, ignored):
@@ -168,6 +172,16 @@ class Survey:
                 self.linked_files[absolute] = settled(stamp(absolute))
                 if os.path.isfile(absolute):
                     self.files.add(path)
+
+
+def _named_beyond_wildcards(include: list[str]) -> dict[str, GitIgnoreSpec]:
+    """`packages/*/.notes/*.md` names `.notes`: each such name, with the patterns that end at it."""
+    leading: dict[str, list[str]] = {}
+    for names in (glob.split("/") for glob in include if not glob.startswith("!")):
+        for depth, name in enumerate(names[1:], 2):
+            if name and not re.search(r"[*?\[\]]", name):
+                leading.setdefault(name, []).append("/".join(names[:depth]))
+    return {name: GitIgnoreSpec.from_lines(globs, backend="simple") for name, globs in leading.items()}
 
 
 def _is_hidden(path: str) -> bool:

@@ -5,7 +5,7 @@ DOC_TREES = ("docs", "doc")
 OWN_BLOCK_START, OWN_BLOCK_END = "<!-- mini-trellis:start -->", "<!-- mini-trellis:end -->"
 
 _EXTENSIONS = (".md", ".mdx", ".markdown")
-_GENERATED = {"node_modules", "dist", "build", "coverage", "out", "__pycache__", "venv"}
+_GENERATED = {"node_modules", "dist", "build", "coverage", "out", "__pycache__", "venv", "site-packages"}
 
 
 def is_markdown(name: str) -> bool:

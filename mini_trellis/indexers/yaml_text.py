@@ -9,6 +9,7 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 LARGEST_YAML_CHARS = 200_000
+_NOTHING: tuple[object, ...] = ("", "~", "null", [])
 
 
 def decode(content: bytes) -> str:
@@ -37,7 +38,8 @@ def lower_keys(mapping: dict[str, Any]) -> dict[str, Any]:
 
 def section(mapping: dict[str, Any], key: str) -> dict[str, Any]:
     """The keys under `key:`, together with any written as `key.name:`."""
-    nested = mapping.get(key) or {}
+    nested = mapping.get(key, "")
+    nested = {} if nested in _NOTHING else nested
     if not isinstance(nested, dict):
         raise ValueError(f"`{key}` must hold `key: value` lines")
     dotted = {name.removeprefix(f"{key}."): value for name, value in mapping.items() if name.startswith(f"{key}.")}

@@ -215,3 +215,77 @@ def test_one_bad_file_costs_only_itself_and_is_named(machine, memory, monkeypatc
 def test_a_date_in_the_path(machine, find, path, date):
     machine.write(path, "walrus")
     assert find("walrus")[0]["date"] == date
+
+
+def test_an_ignore_rule_that_is_no_pattern_is_passed_over(machine, memory):
+    machine.write(".gitignore", "[z-a]\n!\ndocs/b.md\n")
+    machine.write("docs/a.md", "text")
+    machine.write("docs/b.md", "text")
+    assert set(listed(memory)) == {"docs/a.md"}
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ("recall:\n  exlude: [docs]\n", "`recall.exlude` is not a key"),
+        ("recall:\n  exclude: ['[z-a]']\n", "not a valid pattern"),
+        ("recall:\n  exclude: docs/a, docs/b\n", "several patterns"),
+        ("recall:\n  exclude: ['docs/{a,b}']\n", "several patterns"),
+        ("recall:\n  exclude: [docs]\nrecall:\n  include: [notes]\n", "there twice"),
+    ],
+)
+def test_an_exclusion_that_would_be_lost_is_an_error(machine, memory, config, cause):
+    machine.write(".trellis/config.yaml", config)
+    with pytest.raises(MiniTrellisError, match=cause):
+        memory.notes()
+
+
+@pytest.mark.parametrize("config", ["recall: null\n", "# recall:\npackages: [\n"])
+def test_a_config_that_says_nothing_of_recall(machine, memory, config):
+    machine.write(".trellis/config.yaml", config)
+    machine.write("README.md", "text")
+    assert set(listed(memory)) == {"README.md"}
+
+
+@posix_only
+def test_include_reaches_a_hidden_folder_after_a_wildcard_and_a_linked_folder(machine, memory):
+    for path in ("pkg/a/.notes/a.md", "other/.notes/b.md", "site/c.md", "env/lib/site-packages/x/README.md"):
+        machine.write(path, "text")
+    (machine.project / "wiki").symlink_to("site")
+    machine.write(".trellis/config.yaml", "recall:\n  include: [pkg/*/.notes/*.md, wiki]\n")
+    assert set(listed(memory)) == {"pkg/a/.notes/a.md", "site/c.md"}
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "## Session 1: a\n\n**Date**: 2026-01-01\n\n```\nleft open\n\n## Session 2: b\n\n**Date**: 2026-01-02\n",
+        "## Session 2: b\n\n**Date**: 20260102\n\n### Session 1 follow-ups\n",
+        "## A fix\n\n| Date | 2026-01-02 |\n\n### Summary\n",
+    ],
+)
+def test_all_of_a_journal_entry_has_its_date(machine, find, first):
+    text = f"# Journal\n\n{first}\nThe walrus.\n"
+    machine.write(".trellis/workspace/dev/journal-1.md", text)
+    (hit,) = find("walrus", since="2026-01-02", until="2026-01-02")
+    assert hit["line"] == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    "head",
+    ["---\nlast_updated: 2026-01-02\ndate: 2025-01-01\n---", "+++\ndate = 2026-01-02\n+++", "createdAt: 20260102"],
+)
+def test_other_ways_to_date_a_note(machine, find, head):
+    machine.write("docs/a.md", f"{head}\n\nwalrus")
+    assert find("walrus")[0]["date"] == "2026-01-02"
+
+
+def test_a_table_above_a_rule_is_no_heading(machine, find):
+    machine.write("docs/a.md", "# Limits\n\n| a |\n|---|\n| b |\n---\n\nwalrus")
+    assert find("walrus")[0]["section"] == "Limits"
+
+
+def test_a_task_with_a_stray_backslash_is_still_read(machine, find):
+    machine.write(".trellis/tasks/a/task.json", '{\r"Title": "Clean C:\\users",\r"description": "walrus"}')
+    (hit,) = find("walrus")
+    assert (hit["title"], hit["line"]) == ("Clean C:\\users", 3)
