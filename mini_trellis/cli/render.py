@@ -38,7 +38,7 @@ def render_read(result: ReadResult, colour: bool = False) -> str:
     for read in result["reads"]:
         lines.append(_paint(f"--- {read['ref']}" + " (changed)" * read["changed"], _CYAN, colour))
         if "path" in read and not read["ref"].startswith(read["path"]):
-            lines.append(_paint(f"now at: {read['path']}", _YELLOW, colour))
+            lines.append(_paint(f"{'now at' if '@' in read['ref'] else 'path'}: {read['path']}", _YELLOW, colour))
         lines += [_paint(label, _YELLOW, colour) for label in _lineage(read, "superseded by: ")]
         lines.append(printable(read["text"]).rstrip("\n"))
         if "next" in read:

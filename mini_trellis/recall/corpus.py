@@ -31,7 +31,8 @@ _RUNS_UNTIL_WARM = 2
 
 class Corpus:
     def __init__(self, cwd: str, environment: Environment) -> None:
-        self.cwd = os.path.realpath(cwd)
+        cwd = os.path.realpath(cwd)
+        self.cwd = os.path.dirname(cwd) if os.path.isfile(cwd) else cwd
         self.environment = environment
         self.mode = AUTO
         self._runs = 0
@@ -57,7 +58,9 @@ class Corpus:
 
     def relative(self, path: str, flag: str) -> str:
         """A path as typed, from the caller's folder or from the root, as a `/`-separated path below the root."""
-        path = self.environment.expand(path.replace("\\", "/"))
+        path = self.environment.expand(os.fspath(path).replace("\\", "/"))
+        if "\0" in path:
+            raise UsageError(f"{flag} {path!r} is not a path")
         here, there = (os.path.realpath(os.path.join(base, path)) for base in (self.cwd, self.root))
         chosen = here if os.path.exists(here) or not is_within(there, self.root) else there
         top = next((each for each in checkouts(self.root, self.environment) if is_within(chosen, each)), None)

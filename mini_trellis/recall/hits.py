@@ -9,6 +9,7 @@ from mini_trellis.indexers.printable import to_json
 from mini_trellis.recall import weights
 from mini_trellis.recall.excerpts import cut_excerpt
 from mini_trellis.recall.refs import ref_to
+from mini_trellis.recall.request import whole_number
 from mini_trellis.recall.selection import note_passages
 from mini_trellis.recall.sessions import session_of
 
@@ -34,7 +35,7 @@ def printed_size(value: object) -> int:
 
 def room_in(result: RecallResult | ReadResult, max_chars: int) -> int:
     """What the budget leaves once the envelope and the final newline are paid for."""
-    room = max_chars - printed_size(result) - 1
+    room = whole_number("--max-chars", max_chars) - printed_size(result) - 1
     if room < 0:
         raise UsageError(f"--max-chars {max_chars} is too small: even an empty result takes {max_chars - room}")
     return room
@@ -81,7 +82,8 @@ class Describer:
         hit.update(self._lineages.describe(passage.path))  # type: ignore[typeddict-item]
         if "supersededBy" in hit:
             text = "".join(each.text for each in note_passages(self._notes, hit["supersededBy"])[:8]).lstrip()
-            body = text.partition("\n---")[2] if text.startswith("---\n") else ""
+            fence = text.partition("\n")[0].rstrip()
+            body = text.partition(f"\n{fence}")[2] if fence in ("---", "+++") else ""
             hit["successorExcerpt"] = " ".join((body or text).split())[:_SUCCESSOR_CHARS]
 
     def _describe_turn(self, hit: Hit, passage: TurnPassage) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from mini_trellis.errors import UsageError
 from mini_trellis.indexers.note_paths import is_markdown
 from mini_trellis.indexers.passages import NotePassage
@@ -25,6 +27,7 @@ class NoteReader:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._refreshed: View | None = None
+        self._lineages: Lineages | None = None
 
     @property
     def _view(self) -> View:
@@ -32,14 +35,25 @@ class NoteReader:
         return self._refreshed
 
     def open_ref(self, text: str, ref: NoteRef) -> Opened:
-        path = ref.path if ref.path in self._view.catalogue.get("notes") else self._moved_to(ref)
+        is_as_printed = not os.path.isabs(ref.path) and not {".", ".."} & set(ref.path.split("/"))
+        path = ref.path if is_as_printed else self._below_the_root(ref.path)
+        if path is None:
+            raise RefError("ref-outside-project", _NOT_A_SOURCE)
         passages = note_passages(self._view, path)
+        # A note that was moved may have left a stub, or another note, in its place.
+        if not any(each.fingerprint == ref.fingerprint or each.section == ref.section for each in passages):
+            path = self._moved_to(ref) or path
+            passages = note_passages(self._view, path)
+        if path not in self._view.catalogue.get("notes"):
+            raise RefError("ref-outside-project", _NOT_A_SOURCE)
         same = [number for number, each in enumerate(passages) if each.fingerprint == ref.fingerprint]
         section = [number for number, each in enumerate(passages) if each.section == ref.section]
         if not same and not section:
             return Opened(self._entry(text, path, changed=True))
         # The same words under another heading are the passage only if its own section is gone.
-        found = [number for number in same if number in section] or ([] if section else same)
+        found = [number for number in same if number in section] or [
+            number for number in same if not section or passages[number].headings == passages[section[0]].headings
+        ]
         start = min(found or section, key=lambda number: abs(passages[number].line - ref.line))
         entry = self._entry(text, path, changed=not found)
         if found and ref.skip is not None:
@@ -51,11 +65,10 @@ class NoteReader:
         name, _, number = text.rpartition(":")
         name, line = (name, int(number)) if name and is_number(number) else (text, 1)
         notes = self._view.catalogue.get("notes")
-        try:
-            path = name if name in notes else self._corpus.relative(name, "")  # hits give paths from the root
-        except UsageError:
-            path = ""
-        if path not in notes:
+        path = self._below_the_root(name)
+        if path is None or path not in notes:
+            if any(text.partition(mark)[0] in notes for mark in ":#@"):
+                raise RefError("ref-invalid", "not a ref; give the note's path, path:LINE or a ref from `mem recall`")
             if is_markdown(name) or "/" in name or "\\" in name or "." in name[-6:]:
                 raise RefError("ref-outside-project", _NOT_A_SOURCE)
             return None
@@ -68,17 +81,22 @@ class NoteReader:
         skip = sum(len(each) + 1 for each in above)
         return self._opened(self._entry(text, path, changed=False), passages, start, skip, continuing=True)
 
-    def _moved_to(self, ref: NoteRef) -> str:
+    def _below_the_root(self, name: str) -> str | None:
+        try:  # hits give paths from the root
+            return name if name in self._view.catalogue.get("notes") else self._corpus.relative(name, "")
+        except UsageError:
+            return None
+
+    def _moved_to(self, ref: NoteRef) -> str | None:
         found = [NotePassage(*value) for value in self._view.every(tagged([ref.fingerprint]))]
         paths = {passage.path for passage in found if passage.section == ref.section}
         named = {path for path in paths if path.rpartition("/")[2] == ref.path.rpartition("/")[2]}
-        if len(named or paths) != 1:
-            raise RefError("ref-outside-project", _NOT_A_SOURCE)
-        return (named or paths).pop()
+        return (named or paths).pop() if len(named or paths) == 1 else None
 
     def _entry(self, ref: str, path: str, changed: bool) -> Read:
         entry: Read = {"ref": ref, "sourceKind": "doc", "text": "", "changed": changed, "path": path}
-        entry.update(Lineages(self._view.catalogue).describe(path))  # type: ignore[typeddict-item]
+        self._lineages = self._lineages or Lineages(self._view.catalogue)
+        entry.update(self._lineages.describe(path))  # type: ignore[typeddict-item]
         return entry
 
     def _opened(

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from mini_trellis.errors import UsageError
 from mini_trellis.indexers.printable import printable
+from mini_trellis.indexers.redact import clean
 from mini_trellis.recall.hits import printed_size, room_in
 from mini_trellis.recall.note_reading import NoteReader
 from mini_trellis.recall.refs import NoteRef, TurnRef, parse_ref
 from mini_trellis.recall.turn_reading import TurnReader
 from mini_trellis.recall.unfolding import RefError
+from mini_trellis.transcripts.registry import AGENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 MOST_REFS = 30
 LONGEST_REF = 8192
+_LEAST_TEXT = 200  # with `next`
 
 
 def read_refs(corpus: Corpus, refs: Sequence[str], max_chars: int) -> ReadResult:
@@ -37,7 +40,8 @@ def read_refs(corpus: Corpus, refs: Sequence[str], max_chars: int) -> ReadResult
             if not opened[-1].passages:
                 raise RefError("ref-changed", "its text is gone; run `mem recall` again")
         except RefError as error:
-            name = printable(ref if len(ref) < 100 else f"{ref[:99]}…")
+            name = clean(ref[:LONGEST_REF])
+            name = name if len(name) < 100 else f"{name[:99]}…"
             warnings.append((error.code, f"{name}: {error}."))
     result["warnings"] = corpus.take_notices() + [{"code": code, "message": message} for code, message in warnings]
     cut = len(unique) > MOST_REFS
@@ -46,7 +50,8 @@ def read_refs(corpus: Corpus, refs: Sequence[str], max_chars: int) -> ReadResult
         cut = True
     room = room_in(result, max_chars)
     for number, each in enumerate(opened):
-        read = _fit(each, room // (len(opened) - number)) or _fit(each, room)
+        least = min(room, printed_size(each.entry) + _LEAST_TEXT)  # a few refs with some text, not many with none
+        read = _fit(each, max(room // (len(opened) - number), least)) or _fit(each, room)
         cut |= not read or read.get("truncated", False)
         if read:
             result["reads"].append(read)
@@ -63,7 +68,12 @@ def _open(ref: str, notes: NoteReader, turns: TurnReader) -> Opened:
         return notes.open_ref(ref, parsed)
     if isinstance(parsed, TurnRef):
         return turns.open_ref(ref, parsed)
-    return notes.open_path(ref) or turns.open_session(ref)
+    try:
+        return notes.open_path(ref) or turns.open_session(ref)
+    except RefError as error:
+        if error.code == "ref-missing" and not any(map(str.isdigit, ref)) and ref.partition(":")[0] not in AGENTS:
+            raise RefError("ref-invalid", "not a ref, a note's path or a session's id") from None
+        raise
 
 
 def _fit(opened: Opened, room: int) -> Read | None:

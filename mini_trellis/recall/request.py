@@ -27,14 +27,20 @@ def platform_name(value: str) -> str:
     return one_of("--platform", value, ["all", *AGENTS])
 
 
+def whole_number(flag: str, value: object) -> int:
+    if not isinstance(value, int):
+        raise UsageError(f"{flag} must be a whole number; got {value!r}")
+    return value
+
+
 def not_negative(flag: str, value: int) -> int:
-    if value < 0:
+    if whole_number(flag, value) < 0:
         raise UsageError(f"{flag} must be 0 or more; got {value}")
     return value
 
 
 def hit_limit(value: int) -> int:
-    if value < 0:  # exits 1, not 2, as scripts written for the TypeScript tool expect
+    if whole_number("--limit", value) < 0:  # exits 1, not 2, as scripts written for the TypeScript tool expect
         raise MiniTrellisError(f"--limit must be 0 or more; got {value}")
     return value
 
@@ -44,16 +50,18 @@ def kinds(source: str, named: Sequence[str]) -> list[str]:
     names = [named] if isinstance(named, str) else named
     chosen = {one_of("--kind", each.strip(), every) for name in names for each in name.split(",")} or set(every)
     of_source = {"all": every, "docs": NOTE_KINDS, "history": HISTORY_KINDS}
-    return [kind for kind in of_source[one_of("--source", source, of_source)] if kind in chosen]
+    possible = of_source[one_of("--source", source, of_source)]
+    if chosen.isdisjoint(possible):
+        raise UsageError(f"with --source {source}, --kind must be one of {', '.join(possible)}")
+    return [kind for kind in possible if kind in chosen]
 
 
 def time_range(since: str | None, until: str | None) -> tuple[int, int] | None:
     """Whole days in UTC, both included."""
     if since is None and until is None:
         return None
-    return 0 if since is None else _day("--since", since), _LATEST if until is None else _day(
-        "--until", until
-    ) + DAY - 1
+    first = 0 if since is None else _day("--since", str(since))
+    return first, _LATEST if until is None else _day("--until", str(until)) + DAY - 1
 
 
 def _day(flag: str, text: str) -> int:

@@ -39,6 +39,8 @@ class Opened:
         whole: bool = False,
         more: str | None = None,
     ) -> None:
+        if passages and skip > len(passages[start].text):
+            raise RefError("ref-invalid", "it points past the end of its passage")
         self.entry = entry
         self.passages = passages
         self._start = start

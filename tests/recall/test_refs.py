@@ -2,9 +2,12 @@
 
 import json
 import random
+from datetime import date
+from pathlib import Path
 
 import pytest
 
+from mini_trellis import UsageError
 from mini_trellis.cli.render import render_read, render_recall
 from mini_trellis.indexers.printable import to_json
 from tests.history import Chat, codes
@@ -150,3 +153,55 @@ def test_a_change_late_in_a_long_section_is_shown(machine, memory, find):
     ref = find("walrus")[0]["ref"]
     note.write_text(note.read_text().replace("five", "six"))
     assert "walrus six" in read_one(memory, ref)["text"]
+
+
+def test_a_ref_follows_a_move_that_left_a_stub(machine, memory, find):
+    machine.write("docs/a.md", NOTE)
+    ref = find("walrus")[0]["ref"]
+    machine.write("docs/a.md", "Moved.")
+    machine.write("docs/b.md", NOTE)
+    read = read_one(memory, ref)
+    assert (read["path"], read["changed"], read["text"]) == ("docs/b.md", False, NOTE)
+
+
+def test_a_ref_keeps_to_its_text_when_sections_with_one_heading_swap(machine, memory, find):
+    machine.write("docs/a.md", "## Notes\n\nwalrus\n\n## Notes\n\nturtle\n")
+    ref = find("walrus")[0]["ref"]
+    machine.write("docs/a.md", "## Notes\n\nturtle\n\n## Notes\n\nwalrus\n")
+    read = read_one(memory, ref)
+    assert (read["changed"], read["line"]) == (False, 5)
+
+
+def test_a_damaged_ref_is_invalid_and_one_that_leaves_the_project_opens_nothing(machine, memory, find):
+    machine.write("docs/a.md", NOTE)
+    ref = find("walrus")[0]["ref"]
+    result = memory.read([ref[:-3], ref.replace("@", "+999@"), "docs/a.md#retries", "not-a-ref", f"../{ref}"])
+    assert (result["reads"], codes(result)) == ([], ["ref-invalid"] * 4 + ["ref-outside-project"])
+    assert read_one(memory, f"./{ref}")["text"] == NOTE
+
+
+def test_a_secret_given_as_a_ref_is_not_printed(memory):
+    (warning,) = memory.read("ghp_" + "Zq7Lm2Xw9Rt4" * 3)["warnings"]
+    assert warning["message"].startswith("[REDACTED]: ")
+
+
+def test_of_more_refs_than_fit_the_first_does_not_take_the_whole_budget(machine, memory):
+    refs = [f"docs/{number}.md" for number in range(30)]
+    for ref in refs:
+        machine.write(ref, "A line of text.\n" * 400)
+    reads = memory.read(refs)["reads"]
+    assert len(reads) >= 10 and all(len(read["text"]) > 50 and read["next"] for read in reads[:10])
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"limit": 1.5}, {"max_chars": "900"}, {"under": "a\0"}, {"source": "docs", "kind": "dialogue"}]
+)
+def test_a_wrong_argument_is_a_usage_error(memory, wrong):
+    with pytest.raises(UsageError):
+        memory.recall("walrus", **wrong)
+
+
+def test_dates_and_paths_as_python_has_them(machine):
+    note = machine.write("docs/2026-01-02.md", NOTE)
+    (hit,) = machine.memory(note).recall("walrus", since=date(2026, 1, 2), under=Path("docs"))["hits"]
+    assert hit["path"] == "docs/2026-01-02.md"
