@@ -1,5 +1,6 @@
 """Our block in an instruction file, for hosts that no hook reaches."""
 
+import os
 import re
 
 from mini_trellis.indexers.note_paths import OWN_BLOCK_END, OWN_BLOCK_START
@@ -24,13 +25,18 @@ _POINTER = "\nThis project's own instructions are in `CLAUDE.md`. Read that file
 def update_blocks(plan: Plan, hosts: list[Host]) -> None:
     """Add the blocks that these hosts need, and bring those that exist up to date."""
     choices = [host.instructions for host in hosts if host.instructions]
-    wanted = [next(filter(plan.exists, files), files[0]) for files in choices]
+    wanted = [_first_name(plan, next(filter(plan.exists, files), files[0])) for files in choices]
     for path in dict.fromkeys([*wanted, *files_with_block(plan)]):
         _add_block(plan, path)
 
 
 def files_with_block(plan: Plan) -> list[str]:
-    return [file for file in FILES if _blocks(plan.peek(file))]
+    return [file for file in FILES if _first_name(plan, file) == file and _blocks(plan.peek(file))]
+
+
+def _first_name(plan: Plan, path: str) -> str:
+    """These files are often links to one another, and the manifest must know the one text by one name."""
+    return next(file for file in FILES if os.path.realpath(plan.root / file) == os.path.realpath(plan.root / path))
 
 
 def _add_block(plan: Plan, path: str) -> None:

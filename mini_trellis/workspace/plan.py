@@ -147,13 +147,19 @@ class Plan:
 
     def _remember_empty_folder(self, path: str) -> None:
         for folder in PurePosixPath(path).parents[:-1]:
-            if (self.root / folder).is_dir() and not any((self.root / folder).iterdir()):
-                self.manifest.empty[f"{folder}/"] = ""
+            real = self._real(str(folder))
+            if real.is_dir() and not any(real.iterdir()):
+                self.manifest.empty[self._folder_place(folder)] = ""
+
+    def _folder_place(self, folder: PurePosixPath) -> str:
+        """One name for a folder that links give several, and never a path of this machine."""
+        real = self._real(str(folder))
+        return f"{real.relative_to(self.root).as_posix() if real.is_relative_to(self.root) else folder}/"
 
     def _prune_folders(self, path: str) -> None:
         with suppress(OSError):
             for folder in PurePosixPath(path).parents[:-1]:
-                if f"{folder}/" in self.manifest.empty or (self.root / folder).is_symlink():
+                if self._folder_place(folder) in self.manifest.empty or (self.root / folder).is_symlink():
                     return
                 (self.root / folder).rmdir()
 

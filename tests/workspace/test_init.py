@@ -401,3 +401,18 @@ def test_a_folder_of_journals_that_exists_keeps_its_name(machine):
     machine.write(".trellis/workspace/Doe Jr./journal-1.md", "## Session 4: Earlier\n")
     succeed(machine, "init", "-u", "Doe Jr.", "--claude")
     assert machine.mem("remember", "--title", "Later")["session"] == 5
+
+
+@posix
+def test_an_empty_file_or_folder_with_two_names_outlives_uninstall(machine):
+    (machine.project / ".claude/skills").mkdir(parents=True)
+    (machine.project / ".agents").mkdir()
+    (machine.project / ".agents/skills").symlink_to("../.claude/skills")
+    machine.write("AGENTS.md", "")
+    (machine.project / "IFLOW.md").symlink_to("AGENTS.md")
+    before = snapshot(machine.project)
+    for host in ("--iflow", "--codex", "--claude"):
+        init(machine, host)
+    assert succeed(machine, "refresh").stdout == "Nothing to change.\n"
+    succeed(machine, "uninstall", "-y")
+    assert snapshot(machine.project, without=[".trellis"]) == before
