@@ -6,8 +6,9 @@ import os
 
 from mini_trellis.errors import UsageError
 from mini_trellis.indexers.note_paths import is_markdown
-from mini_trellis.indexers.passages import NotePassage
+from mini_trellis.indexers.passages import TARGET_CHARS, NotePassage
 from mini_trellis.indexers.queries import tagged
+from mini_trellis.indexers.stamps import digest
 from mini_trellis.recall.lineage import Lineages
 from mini_trellis.recall.refs import is_number
 from mini_trellis.recall.selection import note_passages
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from mini_trellis.recall.results import Read
 
 _NOT_A_SOURCE = "not one of this project's notes"
+_MOST_SPANS = 20_000  # each one hashed is a small chance of a false match
 
 
 class NoteReader:
@@ -54,6 +56,11 @@ class NoteReader:
         found = [number for number in same if number in section] or [
             number for number in same if not section or passages[number].headings == passages[section[0]].headings
         ]
+        if not found and (offset := _recut([passages[number] for number in section], ref.fingerprint)):
+            offset += ref.skip or 0
+            start = max(number for number in section if passages[number].offset <= offset)
+            entry, skip = self._entry(text, path, changed=False), offset - passages[start].offset
+            return self._opened(entry, passages, start, skip, continuing=ref.skip is not None)
         start = min(found or section, key=lambda number: abs(passages[number].line - ref.line))
         entry = self._entry(text, path, changed=not found)
         if found and ref.skip is not None:
@@ -111,3 +118,24 @@ class NoteReader:
         # The start of the section, then the introductions of the headings above it.
         above = [n for n in range(start) if passages[n].headings == target.headings[: len(passages[n].headings)]]
         return Opened(entry, passages, start, before=above[::-1][:8], whole=True)
+
+
+def _recut(section: list[NotePassage], fingerprint: str) -> int | None:
+    """Where a later passage of a long section now lies: an edit above it moves the cuts, but leaves its lines."""
+    text = "".join(passage.text for passage in section)
+    starts, at = [], 0
+    for line in text.split("\n"):
+        if at and line.strip():
+            starts.append(at)
+        at += len(line) + 1
+    starts.append(len(text))
+    tried = 0
+    for number, start in enumerate(starts if len(section) > 1 else ()):
+        for end in starts[number + 1 : number + 200]:
+            if end - start > TARGET_CHARS * 4 // 3:
+                break
+            if digest(text[start:end].strip(), len(fingerprint)) == fingerprint:
+                return section[0].offset + start
+            if (tried := tried + 1) > _MOST_SPANS:
+                return None
+    return None

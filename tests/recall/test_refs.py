@@ -205,3 +205,14 @@ def test_dates_and_paths_as_python_has_them(machine):
     note = machine.write("docs/2026-01-02.md", NOTE)
     (hit,) = machine.memory(note).recall("walrus", since=date(2026, 1, 2), under=Path("docs"))["hits"]
     assert hit["path"] == "docs/2026-01-02.md"
+
+
+def test_a_ref_survives_an_edit_earlier_in_its_own_long_section(machine, memory, find):
+    paragraphs = [f"Paragraph {n}. {'Filler. ' * 30}\n\n" for n in range(60)]
+    paragraphs[40] = "The walrus.\n\n"
+    note = machine.write("docs/a.md", "# Long\n\n" + "".join(paragraphs))
+    ref = find("walrus")[0]["ref"]
+    line = read_one(memory, ref)["line"]
+    note.write_text("# Long\n\n" + "A new paragraph of some length.\n\n" * 70 + "".join(paragraphs))
+    read = read_one(memory, ref)
+    assert (read["changed"], read["line"]) == (False, line + 140) and "The walrus." in read["text"]
