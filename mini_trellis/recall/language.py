@@ -17,12 +17,16 @@ CHINESE_STOP_WORDS = frozenset(
     請問 请问 到底 真的 時候 时候 怎麼 什麼 為什麼
     """.split()
 )
-# Words for putting a question. Notes seldom use them, which would make them look rare and so important.
+# Words of grammar, and for putting a question. Notes seldom use some, which would make them look rare and important.
 LIGHT_WORDS = frozenset(
     """
     actually again already also always anything currently decide decided else ever exactly get gets getting go goes got
     happen happened happens kind kinds know let like likely look looks make makes many mean means mention mentioned much
     need needed needs not now really said say still tell thing things think type use used uses using want way ways
+    able after although another because before between both during each either every itself more most myself ok okay
+    only other ourselves own please possible such themselves though through too until very without yourself
+    多长 多大 多久 多快 怎样 顺便 各个 每个 还有 或者 以及 然后 而且 并且 可能 一定 直接 这样 那样 这里 那里 其他 别的
+    所有 问题 情况 办法 才能 只能
     需要 因为 所以 如果 但是 目前 现在 已经 之前 之后 以后 没有 不是 不能 不会 不要 进行 使用 处理 东西 事情 知道 关于
     相关 通过 自己 一些
     """.split()

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from mini_trellis.indexers.analysis import CASED_WORDS, is_unspaced, parts, unaccent
+from mini_trellis.indexers.analysis import CASED_WORDS, unaccent
 from mini_trellis.indexers.redact import REDACTED, clean
 from mini_trellis.indexers.signs import OPERATORS, is_signed, signed_words
 from mini_trellis.recall import weights
 from mini_trellis.recall.language import ENGLISH_STOP_WORDS
 from mini_trellis.recall.periods import split_period
+from mini_trellis.recall.splitting import MOST_WORDS, fixed_parts, is_pasted, phrase_words, run_words, script_runs
 from mini_trellis.recall.terms import Phrase, Term, word_term
 from mini_trellis.recall.vocabulary import stem
 
@@ -16,13 +17,12 @@ if TYPE_CHECKING:
     from mini_trellis.recall.vocabulary import Vocabulary
 
 _MOST_TERMS = 32
-_MOST_WORDS = 150
 _MOST_TYPOS = 2
+_SHORTEST_MESSAGE = 3  # words
 _LONGEST_IDENTIFIER = 6
 _SHORTEST_CORRECTED = 4
 _LONGEST_CORRECTED = 24
 _UNMISTAKABLE_LETTERS = 7
-_LONGEST_TYPED_WORDS = 15
 _QUOTES = str.maketrans("“”「」", '""""')
 
 
@@ -37,17 +37,20 @@ class Question:
         self._by_key: dict[str, Term] = {}
         self._previous: Term | None = None
         plain = unaccent(clean(text).replace(REDACTED, " ")).translate(_QUOTES)
-        self.is_pasted = _is_pasted(plain)
-        if self.is_pasted:  # its quotes are the program's, around paths and values that may differ
+        self._is_pasted = is_pasted(plain)
+        if self._is_pasted:  # its quotes are the program's, around paths and values that may differ
             plain = plain.replace('"', " ")
         timeless, self.period = split_period(plain, now) if '"' not in plain else (plain, None)
         for attempt, stop_words in ((timeless, True), (plain, True), (plain, False)):
             if not self.terms:
                 self._read(attempt, stop_words)
         self._correct()
+        self._add_compounds()
         # A query that is one identifier, path or flag asks for just that.
         self.identifier = self.phrases[0] if len(self.phrases) == len(plain.split()) == 1 and plain.isascii() else None
         self._add_whole(plain)
+        if self._is_pasted:
+            self._add_messages(plain)
         self._weigh()
 
     def _read(self, text: str, stop_words: bool) -> None:
@@ -56,8 +59,8 @@ class Question:
         for inside in quoted[1 : len(quoted) - 1 : 2]:
             if words := phrase_words(inside):
                 self.phrases.append(Phrase(words, quoted=True))
-        for chunk in text.split()[:_MOST_WORDS]:
-            for run, unspaced in _runs(chunk):
+        for chunk in text.split()[:MOST_WORDS]:
+            for run, unspaced in script_runs(chunk):
                 if unspaced:
                     from mini_trellis.recall.segments import unspaced_terms
 
@@ -65,7 +68,7 @@ class Question:
                         self._add(term.text, term)
                 elif (bare := run.strip("`\"',;")) in OPERATORS:
                     is_emphasis = run == "??" != chunk and text.rstrip().endswith(chunk) and chunk.endswith(run)
-                    if not (self.is_pasted or is_emphasis) and (term := self._signed_term(bare)).counts:
+                    if not (self._is_pasted or is_emphasis) and (term := self._signed_term(bare)).counts:
                         self._add(bare, term)
                 else:
                     self._read_spaced(run, stop_words)
@@ -78,7 +81,7 @@ class Question:
         for name in (each for each in signed if each[0].isalpha()):  # C++ is no kind of C
             self._add(name, self._signed_term(name))
             run = run.replace(name, " ").replace(name.upper(), " ")
-        words = [word.lower() for word in _words(run)]
+        words = [word.lower() for word in run_words(run)]
         if len(words) == 1 and (marked := next((each for each in signed if each.endswith(words[0])), None)):
             term = self._add(stem(words[0]), word_term(words[0], self._vocabulary))
             self.phrases.append(Phrase([marked], terms=[term], literal=marked))
@@ -97,6 +100,15 @@ class Question:
                         term.add_form(whole, count, 1.0)
             self.phrases.append(Phrase(words, terms=terms, literal=run.lower().strip("\"'`,;:?!()[]{}.")))
 
+    def _add_compounds(self) -> None:
+        """`roll back` may be written `rollback`."""
+        for pair in self.neighbours:
+            joined = pair[0].text + pair[1].text
+            if joined.isascii() and joined.isalpha() and min(len(term.text) for term in pair) > 1:
+                for form, count in self._vocabulary.counts("words", [joined, f"{joined}s"]).items():
+                    for term in pair:
+                        term.add_form(form, count, weights.INFLECTION)
+
     def _signed_term(self, word: str) -> Term:
         term = Term(word)
         term.counts = self._vocabulary.counts("signs", [word])
@@ -108,6 +120,12 @@ class Question:
         is_plain = text.isascii() and not self.phrases and not any(is_signed(term.text) for term in self.terms)
         if len(text.split()) > 1 and 1 < len(words) <= _LONGEST_IDENTIFIER and is_plain:
             self.phrases.append(Phrase(words, terms=self.terms, literal="".join(words)))
+
+    def _add_messages(self, text: str) -> None:
+        for words in map(phrase_words, fixed_parts(text)):
+            terms = list(dict.fromkeys(term for word in words if (term := self._by_key.get(stem(word)))))
+            if len(words) >= _SHORTEST_MESSAGE and len(terms) > 1:
+                self.phrases.insert(0, Phrase(words, terms=terms))
 
     def _add(self, key: str, term: Term) -> Term:
         if key not in self._by_key:
@@ -162,32 +180,3 @@ class Question:
         self.weight = sum(term.weight for term in self.terms if not term.optional) or 1.0
         self.information = sum(term.information for term in self.terms) or 1.0
         self.unique_word = self._vocabulary.rarity(0)
-
-
-def _is_pasted(text: str) -> bool:
-    outside = "".join(text.split('"')[::2])
-    return "\n" in outside.strip() or ": " in outside or len(outside.split()) > _LONGEST_TYPED_WORDS or 'File "' in text
-
-
-def phrase_words(text: str) -> list[str]:
-    return [word.lower() for run, _ in _runs(text) for word in _words(run)]
-
-
-def _runs(text: str) -> list[tuple[str, bool]]:
-    """Stretches of text, each with whether its script is written without spaces."""
-    if text.isascii():
-        return [(text, False)]
-    runs: list[tuple[str, bool]] = []
-    for character in text:
-        unspaced = is_unspaced(character)
-        if runs and runs[-1][1] == unspaced:
-            runs[-1] = (runs[-1][0] + character, unspaced)
-        else:
-            runs.append((character, unspaced))
-    return runs
-
-
-def _words(run: str) -> list[str]:
-    if run and is_unspaced(run[0]):
-        return [run]
-    return [part for word in CASED_WORDS.analyze(run) for part in (parts(word) if word.isascii() else [word])]

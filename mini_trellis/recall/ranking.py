@@ -37,7 +37,7 @@ def rank(
         documents.setdefault(candidate.document, []).append(candidate.present)
         if isinstance(candidate.passage, TurnPassage) and not candidate.passage.step:
             turns.setdefault((candidate.document, candidate.passage.turn), []).append(candidate.present)
-    surroundings = {document: _theme(found) / question.weight for document, found in documents.items()}
+    themes = {document: _theme(found) for document, found in documents.items()}
     ranked = [candidate for candidate in candidates if candidate.spots or candidate.labelled or candidate.phrases]
     for candidate in ranked:
         covered = _covered(candidate, turns)
@@ -49,7 +49,7 @@ def rank(
         signals["order"] = weights.ORDER * _order(candidate, question)
         signals["exact"] = _exact(candidate, question)
         signals["heading"] = weights.HEADING * _share(candidate.labelled) / question.weight
-        signals["surroundings"] = weights.SURROUNDINGS * repetition * surroundings[candidate.document]
+        signals["surroundings"] = weights.SURROUNDINGS * repetition * _surroundings(candidate, themes) / question.weight
         signals["date"] = weights.DATE * _timeliness(candidate, question) * signals["coverage"]
         evidence = sum(signals.values())
         candidate.strong = _is_reliable(candidate, covered, question)
@@ -123,6 +123,13 @@ def _theme(presences: list[Presence]) -> float:
         for term, credit in presence.items():
             counts[term] = counts.get(term, 0.0) + credit
     return _share({term: count / (count + weights.THEME_SATURATION) for term, count in counts.items()})
+
+
+def _surroundings(candidate: Candidate, themes: dict[object, float]) -> float:
+    if isinstance(candidate.passage, TurnPassage):
+        return themes[candidate.document]
+    own = _theme([candidate.present])
+    return own + weights.OTHER_SECTIONS * (themes[candidate.document] - own)
 
 
 def _covered(candidate: Candidate, turns: dict[tuple[object, int], list[Presence]]) -> Presence:

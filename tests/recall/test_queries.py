@@ -24,6 +24,7 @@ HASH = "9f3a1c7e04b2d68bfcba9b2c4d69f3a1c7e04b2d"
         ("retryLimit", "Set RETRY_LIMIT first."),
         ("retrylimit", "Set retry-limit first."),
         ("http server", "See HTTPServer."),
+        ("roll back", "Plan the rollback."),
         ("subagents", "Ask a sub-agent."),
         ("sub-agent", "Ask a subagent."),
         ("GitHub", "on github"),
@@ -196,6 +197,16 @@ def test_a_date_in_the_query_is_a_preference(machine, find):
         ("x 3rd Feb, 2025", "2025-02-03", 1),
         ("x 2025-02-03", "2025-02-03", 1),
         ("去年x", "2025-01-01", 365),
+        ("x March 5", "2026-03-05", 1),
+        ("Dec 20 x", "2025-12-20", 1),
+        ("x on the 2nd of Feb", "2026-02-02", 1),
+        ("12月20号x", "2025-12-20", 1),
+        ("x last Wednesday", "2026-03-11", 1),
+        ("上周三x", "2026-03-11", 1),
+        ("x last night", "2026-03-17", 1),
+        ("x昨晚", "2026-03-17", 1),
+        ("the day before yesterday x", "2026-03-16", 1),
+        ("上个月底x", "2026-02-01", 28),
     ],
 )
 def test_periods(query, first, days):
@@ -205,6 +216,17 @@ def test_periods(query, first, days):
         first,
         days,
     )
+
+
+@pytest.mark.parametrize("query", ["port 5 may fail", "deploy on Friday", "之前天天失败", "dec 1.5 release", "本周期"])
+def test_lookalikes_name_no_period(query):
+    assert split_period(query, time.time()) == (query, None)
+
+
+def test_a_pasted_error_finds_its_own_words_in_their_order(machine, find):
+    machine.write("docs/a.md", "# Spawn errors\n\nAn agent that is not found is an error. Check the agent, then spawn.")
+    machine.write("docs/b.md", "# Release\n\nSince the move, `spawn --agent check` ends in `Agent 'check' not found`.")
+    assert paths(find("spawn --agent check -> Error: Agent 'check' not found"))[0] == "docs/b.md"
 
 
 def test_the_excerpt_is_the_part_that_answers(machine, find):
