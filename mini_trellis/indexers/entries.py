@@ -20,6 +20,7 @@ UNREAD_ENTRY: Entry = (UNREAD, (), 0, b"")
 ASKING = 1  # it ends in a call to us
 GAPS = 2  # some of it was skipped
 UNREADABLE = 4  # all of it was
+UNKEPT = 8  # it was read where our copy could not be written
 
 _TITLE_CHARS = 100
 
@@ -53,7 +54,7 @@ class Reading:
         self.items = 0  # counted only where there is no offset to resume from
         self.checksum = 0
         self.state: dict[str, Any] = {}
-        self.kept_bytes = 0
+        self.kept = (0, 0)  # the size and checksum of our copy's turns
         self.current = ""
         self.passages = 0
         self.expects_turns = True

@@ -124,6 +124,8 @@ class IndexFolder:
         if not folder:
             make_private(self._home, top)
             self._sweep_others(top)
+            if self.in_cache:  # a stand-in for an earlier index may hold what is now excluded
+                _erase_from(_stand_ins(self._environment), (self._family,))
             if self._project:
                 with open(os.path.join(self._home, _PROJECT_FILE), "wb") as file:
                     file.write(os.fsencode(self._project))
@@ -157,9 +159,18 @@ class IndexFolder:
 
 
 def erase_indexes(environment: Environment, families: tuple[str, ...]) -> None:
-    """Remove these indexes wherever they are, and any of another format. A sandbox may have had its own `TMPDIR`."""
+    """Remove these indexes wherever they are, and any of another format."""
+    _erase_from([environment.cache, *_stand_ins(environment)], families)
+
+
+def _stand_ins(environment: Environment) -> list[str]:
+    """A sandbox may have had its own `TMPDIR`."""
     plain = Environment({**environment.variables, "TMPDIR": "/tmp"}, environment.system)
-    for top in filter(None, {environment.cache, *(sandbox_cache(each, create=False) for each in (environment, plain))}):
+    return [top for each in (environment, plain) if (top := sandbox_cache(each, create=False))]
+
+
+def _erase_from(tops: list[str], families: tuple[str, ...]) -> None:
+    for top in tops:
         for name in names_in(top):
             if name.startswith("index-") and name != FORMAT:
                 remove(os.path.join(top, name))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from mini_trellis.indexers.entries import one_line
 from mini_trellis.indexers.history_changes import HistoryChanges
 from mini_trellis.indexers.policy import Policy
 from mini_trellis.indexers.scope import ENCODED, EXCLUDED, UNPLACED, Scope, Shelf, home_locations, project_locations
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from mini_trellis.environment import Environment
+    from mini_trellis.indexers.scope import Location
     from mini_trellis.indexers.view import Catalogue, View
 
     Progress = Callable[[int, int], object]  # bytes done, bytes in all
@@ -29,6 +31,7 @@ class History:
         self.view = view
         self.locations = changes.present
         self._changes = changes
+        self._titles: dict[str, dict[str, str]] = {}
         self.troubles = changes.troubles
         self.scope = scope
         self.shelves: dict[str, Shelf] = {}
@@ -44,6 +47,17 @@ class History:
     def as_last_read(self) -> History:
         """Every project's shelves without reconciling them: good for finding where to look, not for an answer."""
         return History(self.view, self._changes, Scope([], self.scope.named, everywhere=True))
+
+    def title_apart(self, location: Location, session: str) -> str | None:
+        """A name that the agent keeps outside the transcript. It is read when it is shown, and never stored."""
+        if location.id not in self._titles:
+            self._titles[location.id] = location.store.load().titles(location.root) if location.store.titled else {}
+        if not (title := self._titles[location.id].get(session)):
+            return None
+        from mini_trellis.indexers.redact import clean
+
+        title = clean(title)
+        return None if self._changes.policy.forgets_title(title) else one_line(title)
 
     def folders_to_watch(self) -> dict[str, bool]:
         """Each with whether to watch below it too. Absent ones are listed so that their arrival is noticed."""

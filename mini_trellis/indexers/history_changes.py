@@ -4,6 +4,7 @@ Catalogue records:
     stores           location -> its places
     tree:LOCATION    see `tree.py`
     databases        (location, path) -> stamp, the reader's state, session key -> (place, version), problem
+    unsettled        the locations where a transcript went missing while our copies could not be changed
     SHELF            see `entries.py`
 """
 
@@ -13,11 +14,11 @@ import marshal
 import os
 import time
 
-from mini_trellis.indexers.entries import UNREAD_ENTRY, Reading
+from mini_trellis.indexers.entries import UNKEPT, UNREAD_ENTRY, Reading
 from mini_trellis.indexers.project import checkouts
 from mini_trellis.indexers.schema import tag
 from mini_trellis.indexers.scope import EXCLUDED, UNPLACED, Shelf, kept_folder
-from mini_trellis.indexers.seen import note_seen
+from mini_trellis.indexers.seen import is_writable, note_seen
 from mini_trellis.indexers.stamps import MISSING, UNREAD, settled, stamp, stamps
 from mini_trellis.indexers.tree import Tree
 
@@ -59,6 +60,7 @@ class HistoryChanges:
         progress: Progress | None,
     ) -> None:
         self.scope = scope
+        self.policy = policy
         self.present: list[Location] = []
         self.absent: list[Location] = []
         self.troubles: list[tuple[str, str, str]] = []
@@ -67,10 +69,10 @@ class HistoryChanges:
         self._pile_bytes = 0.0
         self._environment = environment
         self._catalogue = catalogue
-        self._policy = policy
         self._keep = keep
         self._progress = progress
         self._ingests: dict[str, Ingest] = {}
+        self._writable: dict[str, bool] = {}
         self._trees: dict[str, Tree] = {}
         self._checked: list[Shelf] = []
         self._removed: list[str] = []
@@ -138,6 +140,10 @@ class HistoryChanges:
             self._catalogue.edit("stores")[location.id] = ()
             self.worth_commit = True
             self._settle_kept(location, None)
+        elif location.agent.retention and location.id in self._catalogue.get("unsettled") and self._can_keep(location):
+            del self._catalogue.edit("unsettled")[location.id]
+            self.worth_commit = True
+            self._settle_kept(location, None)
 
         def wanted(place: str) -> bool:
             return place == UNPLACED or self.scope.holds(place, location)
@@ -183,7 +189,9 @@ class HistoryChanges:
         return [
             (path, taken)
             for (path, entry), taken in zip(entries.items(), stamps(list(entries)), strict=True)
-            if taken != entry[0] or (entry[1] and _companion_changed(entry))
+            if taken != entry[0]
+            or (entry[1] and _companion_changed(entry))
+            or (entry[2] & UNKEPT and self._can_keep(shelf.location))
         ]
 
     def _reconsider(self, shelf: Shelf, path: str, taken: Stamp) -> None:
@@ -234,10 +242,22 @@ class HistoryChanges:
 
     def _settle_kept(self, location: Location, path: str | None) -> None:
         """Decide what becomes of our copy of a missing transcript or, with a new index, of any that are missing."""
-        if location.agent.retention and not location.expired:
+        if not location.agent.retention or location.expired:
+            return
+        if not os.path.isdir(kept_folder(self._environment, location)):
+            return
+        if self._can_keep(location):
             from mini_trellis.indexers.kept import KeptCopies
 
             KeptCopies(self._environment, location).settle(path)
+        else:
+            self._catalogue.edit("unsettled")[location.id] = True
+
+    def _can_keep(self, location: Location) -> bool:
+        """A sandbox may let us write the index, but not our copies."""
+        if location.id not in self._writable:
+            self._writable[location.id] = is_writable(kept_folder(self._environment, location), self._environment.data)
+        return self._writable[location.id]
 
     def _survey_databases(self, location: Location, tree: Tree) -> None:
         known = self._catalogue.get("databases")
@@ -269,7 +289,7 @@ class HistoryChanges:
         if location.id not in self._ingests:
             from mini_trellis.indexers.ingest import Ingest
 
-            self._ingests[location.id] = Ingest(self._environment, location, self._policy, self._keep)
+            self._ingests[location.id] = Ingest(self._environment, location, self.policy, self._keep)
         return self._ingests[location.id]
 
 

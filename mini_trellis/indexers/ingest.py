@@ -6,7 +6,7 @@ import marshal
 import os
 from itertools import islice
 
-from mini_trellis.indexers.entries import ASKING, GAPS, UNREAD_ENTRY, UNREADABLE, Reading
+from mini_trellis.indexers.entries import ASKING, GAPS, UNKEPT, UNREAD_ENTRY, UNREADABLE, Reading
 from mini_trellis.indexers.numbering import Numbering
 from mini_trellis.indexers.printable import printable
 from mini_trellis.indexers.redact import clean
@@ -68,7 +68,7 @@ class Ingest:
         store, reading = self._location.store, Reading(entry[3])
         source, items = self._resume(name, taken, entry, reading)
         copies = self._kept_copies() if self._keep and sink.durable else None
-        earlier = copies.earlier(path, reading.kept_bytes) if copies and items else b""
+        earlier = copies.earlier(path, *reading.kept) if copies and items else b""
         if not items or (copies and earlier is None and copies.is_writable()):
             if entry[3]:
                 sink.delete(tag(shelf.id, name))
@@ -76,6 +76,8 @@ class Ingest:
             source = Source(path, self._location.root, key)
             items = self._items(source, reading)
             items = items if store.resumable else tallied(items, reading)
+        for session in reading.sessions.values():
+            session.updated = session.created and session.updated  # without times, it is dated anew by its file
         numbering = Numbering(reading, shelf, name, sink)
         kept = [earlier or b""]
         if copies:
@@ -85,15 +87,21 @@ class Ingest:
             if copies and (isinstance(item, Session) or item.kind != OWN_CALL):
                 kept.append(encode(item))
         # An excluded session's copy is only hidden, and a failed read must not replace a whole copy by a part.
-        is_whole = earlier is not None and reading.sessions and not (reading.failed or reading.withheld)
+        is_whole = earlier is not None and not (reading.failed or reading.withheld)
+        reading.kept = (0, 0)
         if copies and is_whole and self._policy.is_current():  # not if something was forgotten while we read
-            reading.kept_bytes = copies.write(path, shelf.place, taken[0] / 1e9, kept)
+            if reading.sessions:
+                reading.kept = copies.write(path, shelf.place, taken[0] / 1e9, b"".join(kept))
+            elif not source.expects_turns and stamp(path):  # emptied, or replaced by another file
+                copies.discard(path)
         reading.offset, reading.state = source.offset, source.state
         if store.resumable:
             reading.checksum = file_checksum(path, source.offset)
         companions = {*source.companions, *(companion for companion, _ in entry[1])}
         stamps = tuple((companion, settled(stamp(companion))) for companion in sorted(companions))
         flags = _conclude(reading, source, taken)
+        if copies and not reading.kept[0] and not copies.is_writable():
+            flags |= UNKEPT
         if reading.retry:  # the fault may be this moment's, not the file's
             return UNREAD, stamps, flags, reading.encode()
         return taken if store.resumable or store.database else settled(taken), stamps, flags, reading.encode()

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import time
+import zlib
+from contextlib import suppress
 
 from mini_trellis.indexers.dates import DAY
 from mini_trellis.indexers.folders import make_private, names_in
 from mini_trellis.indexers.scope import kept_folder
-from mini_trellis.indexers.seen import last_seen
+from mini_trellis.indexers.seen import is_writable, last_seen
 from mini_trellis.indexers.stamps import digest
 from mini_trellis.transcripts.model import Session, Turn
 from mini_trellis.transcripts.readers import kept as kept_format
@@ -35,39 +37,37 @@ class KeptCopies:
         self._folder = kept_folder(environment, location)
         self._prepared = False
 
-    def earlier(self, path: str, size: int) -> bytes | None:
-        """The first `size` bytes of a copy's turns, or None if it no longer has them."""
+    def earlier(self, path: str, size: int, checksum: int) -> bytes | None:
+        """The turns that `write` described this way, or None if the copy no longer begins with them."""
         try:
             with open(self._copy(LIVE, path), "rb") as file:
                 file.readline()
                 body = file.read(size)
         except OSError:
             return None
-        return body if size and len(body) == size else None
+        return body if size and zlib.crc32(body) == checksum else None
 
     def is_writable(self) -> bool:
-        try:
-            make_private(os.path.join(self._folder, LIVE), self._data)
-            write_atomically(os.path.join(self._folder, "probe"), [])
-            os.remove(os.path.join(self._folder, "probe"))
-        except OSError:
-            return False
-        return True
+        return is_writable(self._folder, self._data)
 
-    def write(self, path: str, place: str, modified: float, body: list[bytes]) -> int:
-        """The size of the turns written: 0 where nothing can be, as in a sandbox."""
+    def write(self, path: str, place: str, modified: float, body: bytes) -> tuple[int, int]:
+        """The size and checksum of the turns written: 0 where nothing can be, as in a sandbox."""
         header = kept_format.header(self._location.agent.name, path, place, modified, time.time())
         try:
             if not self._prepared:
                 make_private(os.path.join(self._folder, LIVE), self._data)
                 self._prepared = True
-            write_atomically(self._copy(LIVE, path), [header, *body])
+            write_atomically(self._copy(LIVE, path), [header, body])
             for state in (EXPIRED, HIDDEN):  # the transcript is back
                 if os.path.exists(self._copy(state, path)):
                     os.remove(self._copy(state, path))
         except OSError:
-            return 0
-        return sum(map(len, body))
+            return 0, 0
+        return len(body), zlib.crc32(body)
+
+    def discard(self, path: str) -> None:
+        with suppress(OSError):
+            os.remove(self._copy(LIVE, path))
 
     def settle(self, path: str | None) -> None:
         live = os.path.join(self._folder, LIVE)

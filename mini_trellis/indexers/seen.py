@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from mini_trellis.indexers.folders import make_private
 from mini_trellis.indexers.stamps import digest, stamp
 
 _PRECISION_SECONDS = 3600
@@ -23,6 +24,16 @@ def note_seen(kept: str, place: str) -> None:
             os.utime(_marker(kept, place), (now, now))
         except OSError:
             pass  # nothing is kept yet, or this is a sandbox
+
+
+def is_writable(kept: str, data: str) -> bool:
+    """A real attempt, because `os.access` does not see every sandbox's rules."""
+    try:
+        make_private(kept, data)
+        os.close(os.open(os.path.join(kept, "probe"), os.O_WRONLY | os.O_CREAT, 0o600))
+    except OSError:
+        return False
+    return True
 
 
 def _marker(kept: str, place: str) -> str:

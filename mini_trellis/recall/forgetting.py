@@ -82,7 +82,7 @@ def _plan_from_index(corpus: Corpus, name: str) -> tuple[Forgetting, set[str]]:
                 marks -= _own_marks(other)
             elif marks & _own_marks(other, inherited_too=True):
                 only.append(other)
-    marks |= {title_mark(member.record.title) for member in family if member.record.title}
+    marks |= {title_mark(title) for member in family if (title := member.title)}
     return {"sessions": list(map(_key, family)), "only_copies": list(map(_key, only))}, marks
 
 

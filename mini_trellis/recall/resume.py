@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 
+from mini_trellis.environment import Environment
 from mini_trellis.errors import MiniTrellisError, UsageError
+from mini_trellis.indexers.settings import load_settings
 from mini_trellis.recall.conversations import Conversations
 from mini_trellis.recall.refs import TurnRef, parse_ref
 from mini_trellis.recall.sessions import find_session
@@ -33,8 +35,21 @@ def resume_command(corpus: Corpus, ref: str) -> Resume:
         raise MiniTrellisError(f"the id {session.id!r} would be taken for a flag, so it cannot be resumed from here")
     values = {"{id}": session.id, "{path}": session.path}
     command = [next((word.replace(key, values[key]) for key in values if key in word), word) for word in agent.resume]
+    if profile := _profile(corpus.environment, session):
+        command = ["env", *profile, *command]
     cwd = session.cwd
     return {"command": command, "cwd": cwd if cwd and os.path.isabs(cwd) else None}
+
+
+def _profile(environment: Environment, session: Stored) -> list[str]:
+    """The variables without which the agent would not find a session of a home in the user's config."""
+    location = session.shelf.location
+    if location.root not in location.store.roots(environment):
+        for _, variables, _ in load_settings(environment).homes:
+            own = {name: environment.expand(variables[name]) for name in session.agent.variables if name in variables}
+            if location.root in location.store.roots(Environment({**environment.variables, **own}, environment.system)):
+                return [f"{name}={value}" for name, value in own.items()]
+    return []
 
 
 def named_session(corpus: Corpus, name: str) -> Stored:

@@ -44,6 +44,10 @@ class Stored:
             return location.decode(place, folders)
         return self.record.cwd and location.localise(self.record.cwd)
 
+    @property
+    def title(self) -> str | None:
+        return self._history.title_apart(self.shelf.location, self.id) or self.record.title
+
     def overlaps(self, span: tuple[int, int] | None) -> bool:
         updated = self.record.updated or 0
         return not span or ((self.record.created or updated) < span[1] + 1 and updated >= span[0])
@@ -51,7 +55,7 @@ class Stored:
     def info(self) -> SessionInfo:
         record = self.record
         info: SessionInfo = {"platform": self.agent.name, "id": self.id, "filePath": self.path}
-        if title := record.title or record.opening:
+        if title := self.title or record.opening:
             info["title"] = title
         if cwd := self.cwd:
             info["cwd"] = cwd

@@ -62,7 +62,8 @@ class TurnReader:
 
 def _with_short_id(history: History, ref: TurnRef) -> list[Stored]:
     found = sessions_mentioning(history, ref.agent, ref.session.lstrip("0"))
-    return [session for session in found if short_id(session.id) == ref.session]
+    named = [session for session in found if short_id(session.id) == ref.session]
+    return sorted(named, key=lambda session: session.shelf.location.expired)
 
 
 def _entry(ref: str, session: Stored) -> Read:

@@ -40,9 +40,21 @@ class Store:
     encode      for stores that record no folder: the `Session.place` that a project's path would have
     in_project  the store is this file in the project's folder, and `roots` is unused
     in_editor   its sessions belong to the agent's editor, so `Agent.resume` cannot reopen them
+    titled      the reader has `titles`
     """
 
-    __slots__ = ("reader", "roots", "patterns", "resumable", "database", "grouped", "encode", "in_project", "in_editor")
+    __slots__ = (
+        "reader",
+        "roots",
+        "patterns",
+        "resumable",
+        "database",
+        "grouped",
+        "encode",
+        "in_project",
+        "in_editor",
+        "titled",
+    )
 
     def __init__(
         self,
@@ -56,6 +68,7 @@ class Store:
         encode: Callable[[str], str] | None = None,
         in_project: str | None = None,
         in_editor: bool = False,
+        titled: bool = False,
     ) -> None:
         self.reader = reader
         self.roots = roots
@@ -66,6 +79,7 @@ class Store:
         self.encode = encode
         self.in_project = in_project
         self.in_editor = in_editor
+        self.titled = titled
 
     def load(self) -> Reader:
         reader: Reader = __import__(f"mini_trellis.transcripts.readers.{self.reader}", fromlist=["read"])

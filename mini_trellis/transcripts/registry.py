@@ -52,6 +52,7 @@ _ROWS = (
             roots.below("CODEX_HOME", ".codex", "sessions", "archived_sessions"),
             ("**/rollout-*",),
             resumable=True,
+            titled=True,
         ),
         variables=("CODEX_HOME",),
         resume=("codex", "resume", "{id}"),

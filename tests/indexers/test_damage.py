@@ -157,6 +157,25 @@ def test_a_sandbox(machine, chat, indexed, temp_is_writable):
     assert not machine.has_stored("in the chat")
 
 
+def test_what_a_sandbox_with_a_writable_cache_could_not_keep_is_kept_later(machine):
+    (machine.home / ".local").mkdir()
+    recall = sandboxed(machine, machine.home / ".local")
+    first = Chat(machine, "first").user("walrus").age(31)
+    assert paths(recall("walrus")["hits"]) == ["first"]
+    machine.hits("walrus")
+    first.path.unlink()
+    recall("walrus")
+    assert [(hit["sessionId"], hit["status"]) for hit in machine.hits("walrus")] == [("first", "expired")]
+
+
+def test_an_exclusion_purges_the_sandboxs_stand_in(machine):
+    machine.configure("history.keep: false\n")
+    Chat(machine).user("walrus")
+    assert sandboxed(machine, machine.home)("walrus")["hits"] and machine.has_stored("walrus")
+    machine.configure("history.exclude: [shop]\n")
+    assert not machine.hits("walrus") and not machine.has_stored("walrus")
+
+
 @posix_only
 def test_a_temp_folder_that_others_can_enter_is_not_used(machine, chat):
     machine.write(machine.home / ".cache", "a file, so that no cache can be made")

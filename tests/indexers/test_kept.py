@@ -92,6 +92,39 @@ def test_a_lost_copy_is_written_whole_again(machine, memory, find, chat):
     assert find("walrus") and find("turtle")
 
 
+def test_a_copy_that_another_index_rewrote_is_not_continued_from_the_middle(machine, memory, chat):
+    memory.index()
+    chat.user("one")
+    memory.index()
+    chat.user(long := "two" * 200)
+    machine.memory(XDG_CACHE_HOME=str(machine.folder / "cache")).index()
+    chat.user("three").age(31)
+    memory.index()
+    chat.path.unlink()
+    said = [turn["text"] for turn in memory.extract(chat.id)["turns"]]
+    assert said == ["hello", "the walrus decision", "one", long, "three"]
+    assert not memory.status()["skipped"]
+
+
+def test_an_emptied_transcript_does_not_come_back_when_it_expires(machine, memory, find, chat):
+    chat.age(31)
+    memory.index()
+    chat.path.write_bytes(b"")
+    memory.index()
+    chat.path.unlink()
+    assert not find("walrus")
+
+
+def test_a_session_is_opened_where_it_still_lives(machine, memory, find, chat):
+    machine.configure("history:\n  homes: [~/laptop]\n")
+    shutil.copytree(machine.home / ".claude", machine.home / "laptop/.claude")
+    chat.age(31)
+    ref = find("walrus")[0]["ref"]
+    chat.path.unlink()
+    assert "status" not in memory.read(ref)["reads"][0]
+    assert memory.resume_command(ref)["command"][-1] == chat.id
+
+
 def test_keeping_can_be_turned_off(machine, find, chat):
     machine.configure("history.keep: false\n")
     assert find("walrus")

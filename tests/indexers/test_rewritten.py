@@ -9,7 +9,8 @@ import pytest
 from mini_trellis.environment import Environment
 from mini_trellis.transcripts import roots
 from mini_trellis.transcripts.places import sha256
-from tests.history import DAY
+from tests.history import DAY, MARCH_1
+from tests.indexers.test_keeping_out import by_slug
 from tests.readers.direct import NOON
 from tests.readers.stores import write_json, write_rows
 from tests.readers.test_cursor import TABLES, chat
@@ -83,3 +84,10 @@ def test_forgetting_a_project_erases_a_kept_session_that_names_it_by_hash(machin
     machine.mem("forget", "--project", machine.project, "-y")
     assert not find("walrus", everywhere=True)
     assert not machine.has_stored("walrus")
+
+
+def test_a_growing_session_without_times_is_dated_by_its_file(machine, memory):
+    for texts, modified in ((["one"], MARCH_1), (["one", "two"], MARCH_1 + DAY)):
+        os.utime(by_slug(machine, "s1", machine.project, *texts), (modified, modified))
+        memory.index()
+    assert memory.sessions()[0]["updated"].startswith("2026-03-02")

@@ -121,3 +121,12 @@ def test_resume_runs_the_agent_in_the_sessions_folder_without_a_shell(machine):
     machine.write(machine.home / "bin/claude", '#!/bin/sh\necho "$PWD|$1|$2"; exit 7\n').chmod(0o755)
     done = machine.run("mem", "resume", ref, env=path)
     assert (done.returncode, done.stdout) == (7, f"{folder}|--resume|it's $(x)\n")
+
+
+def test_resume_names_the_profile_that_only_the_config_knows(machine, memory):
+    Chat(machine, "home").user("hello")
+    Chat(machine, "work", store=machine.home / "work").user("hello")
+    machine.configure("history:\n  homes:\n    - variables: {CLAUDE_CONFIG_DIR: ~/work}\n")
+    assert memory.resume_command("home")["command"] == ["claude", "--resume", "home"]
+    profile = f"CLAUDE_CONFIG_DIR={machine.home / 'work'}"
+    assert memory.resume_command("work")["command"] == ["env", profile, "claude", "--resume", "work"]

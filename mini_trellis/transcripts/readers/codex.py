@@ -149,6 +149,8 @@ class _Rollout:
             self.source.report("the earlier rollout that this one continues is missing")
             return
         earlier = Source(path, self.source.root)
+        earlier.companions = self.source.companions
+        earlier.depends_on(os.path.dirname(path))  # not the file: we must notice when it goes, but not as it grows
         rollout = _Rollout(earlier, {}, lineage)
 
         def shared() -> Iterator[Json]:
