@@ -1,5 +1,7 @@
 import asyncio
 import json
+import os
+import subprocess
 import sys
 import threading
 from contextlib import nullcontext
@@ -8,11 +10,13 @@ from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
+from textual.events import Key
 
 from mini_trellis.cli.browser.app import Browser
 from mini_trellis.cli.browser.drawing import MATCH
 from mini_trellis.cli.browser.editor import editor_command
-from mini_trellis.cli.browser.finding import Search
+from mini_trellis.cli.browser.finding import Search, find
+from tests.support import COMMAND
 
 RETRIES = "# Retries\n\n## Limits\n\nA callback is **retried** five times.\n"
 
@@ -212,3 +216,33 @@ def test_a_failed_search_is_explained_and_the_next_one_works(machine, browse):
 def test_in_a_pipe_it_points_to_recall(machine):
     done = machine.run("mem", "browse")
     assert done.returncode == 2 and "mem recall" in done.stderr
+
+
+def test_keys_that_arrive_together_are_applied_in_order(browse):
+    async def script(person):
+        for key in ["x", "ctrl+u", *"lox", "backspace", "k", "left", "c"]:
+            person.app.post_message(Key(key, key if len(key) == 1 else None))
+        await person.press()
+
+    assert browse("", script).search.query == "lock"
+
+
+def test_an_editor_may_have_a_space_in_its_path(machine):
+    program = machine.write("../Sublime Text/subl.exe", "")
+    program.chmod(0o755)
+    assert editor_command({"EDITOR": str(program)}, Path("a.md"), 7) == [str(program), "a.md:7"]
+
+
+def test_recent_activity_has_the_journals_entry_and_not_its_index(machine, memory):
+    machine.write(".trellis/.developer", "name=dev\n")
+    machine.mem("remember", "--title", "Cap retries")
+    assert [item.text for item in find(memory, Search(kind="journal")).items] == ["Cap retries"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_it_does_not_open_a_screen_that_no_key_could_reach(machine):
+    ours, terminal = os.openpty()
+    done = subprocess.run([COMMAND, "mem", "browse"], input=b"", stdout=terminal, stderr=subprocess.PIPE, timeout=60)
+    os.close(ours)
+    os.close(terminal)
+    assert done.returncode == 2 and b"needs a terminal" in done.stderr

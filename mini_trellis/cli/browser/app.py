@@ -10,6 +10,7 @@ from rich.text import Text
 from textual.app import App, ComposeResult, SuspendNotSupported
 from textual.binding import Binding, BindingType
 from textual.containers import Container, VerticalScroll
+from textual.events import Key
 from textual.widgets import Footer, Input, OptionList, Static
 
 from mini_trellis.cli.browser import drawing
@@ -23,6 +24,17 @@ from mini_trellis.recall.results import Resume
 
 _SLOW_SECONDS = 0.3
 _WIDE_COLUMNS = 120
+
+
+class Query(Input):
+    """Textual types a letter at once, but runs Backspace only once it has bubbled up: later letters overtake it."""
+
+    _EDITS: ClassVar = {binding.key: binding.action for binding in Binding.make_bindings(Input.BINDINGS)}
+
+    async def on_key(self, event: Key) -> None:
+        if action := self._EDITS.get(event.key):
+            event.stop()
+            await self.run_action(action)
 
 
 class Browser(App[Resume]):
@@ -75,7 +87,7 @@ class Browser(App[Resume]):
 
     def compose(self) -> ComposeResult:
         hint = "Search notes and conversations"
-        yield Input(self.search.query, hint, id="query", compact=True, select_on_focus=False)
+        yield Query(self.search.query, hint, id="query", compact=True, select_on_focus=False)
         yield Static(id="filters", markup=False)
         yield Container(self._results, self._preview, id="panes")
         yield Footer()

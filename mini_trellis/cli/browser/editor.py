@@ -20,7 +20,8 @@ _POSITIONS = {
 def editor_command(variables: Mapping[str, str], file: Path, line: int) -> list[str]:
     setting = variables.get("VISUAL") or variables.get("EDITOR") or ""
     try:
-        name, *flags = [word.strip('"') for word in shlex.split(setting, posix=os.name == "posix")]
+        words = [setting] if os.path.isfile(setting) else shlex.split(setting, posix=os.name == "posix")
+        name, *flags = [word.strip('"') for word in words]
     except ValueError:
         raise MiniTrellisError("Set EDITOR to your editor's command to open notes from here.") from None
     program = shutil.which(name, path=variables.get("PATH"))

@@ -108,7 +108,7 @@ def _recent(memory: Memory, search: Search) -> list[Item]:
         items += [_session_item(session, everywhere) for session in sessions]
     if kinds & set(NOTE_KINDS):
         dated = []
-        for note in (note for note in memory.notes() if note["kind"] in kinds):
+        for note in (note for note in memory.notes() if note["kind"] in kinds and not _is_journal_index(note)):
             with suppress(OSError):
                 saved = datetime.fromtimestamp(os.path.getmtime(os.path.join(memory.root, note["path"])), UTC)
                 dated.append((saved.isoformat(), note))
@@ -117,6 +117,11 @@ def _recent(memory: Memory, search: Search) -> list[Item]:
         newest = sorted(dated, key=lambda pair: pair[0], reverse=True)[:room]
         items += [_note_item(memory, note, when) for when, note in newest if when >= (search.since or "")]
     return items
+
+
+def _is_journal_index(note: NoteInfo) -> bool:
+    """It is saved just after each entry, and would push that down."""
+    return note["kind"] == "journal" and note["path"].endswith("/index.md")
 
 
 def _session_item(session: SessionInfo, everywhere: bool) -> Item:

@@ -1,11 +1,13 @@
 """The command: run the browser, then hand the terminal to an agent if a session was chosen."""
 
+import os
+
 from mini_trellis.cli.call import Call
 from mini_trellis.errors import UsageError
 
 
 def browse(call: Call, query: list[str], everywhere: bool, cwd: str | None) -> int:
-    if not call.out_is_terminal:
+    if not (call.out_is_terminal and os.isatty(0)):
         raise UsageError("browse needs a terminal. In a pipe or a script, use `mini-trellis mem recall QUERY`.")
     from mini_trellis.cli.browser.app import Browser
     from mini_trellis.cli.browser.finding import Search
