@@ -81,15 +81,19 @@ def _task(root: str, developer: str | None, pointer: str, memo: Memo) -> str:
     current = str(session.get("current_task") or small_text(f"{root}/.trellis/.current-task"))
     current = current.strip().replace("\\", "/").rstrip("/").rpartition("/")[2]
     names = _names(f"{root}/{_TASKS}")
+    tasks = {}
     for name in [current] if current in names else names[::-1][:_MAX_LOOKED_AT]:
         task = json_object(small_text(f"{root}/{_TASKS}/{name}/task.json")) or {}
         status = str(task.get("status")).lower().replace("-", "_").replace(" ", "_")
         mine = not developer or task.get("assignee") in (developer, None, "")
         if name == current or (status == "in_progress" and mine):
-            line = f"Active task: {_TASKS}/{name}/"
-            title = str(memo.of(str(task["title"]), _shown_title)) if task.get("title") else ""
-            return f'{line} "{title}"' if title and _is_plain(title) and len(line + title) + 3 <= _MAX_LINE else line
-    return ""
+            tasks[name] = task
+    if not tasks:
+        return ""
+    name = max(tasks, key=lambda name: (str(tasks[name].get("createdAt") or ""), name))  # a name has no year
+    line = f"Active task: {_TASKS}/{name}/"
+    title = str(memo.of(str(tasks[name]["title"]), _shown_title)) if tasks[name].get("title") else ""
+    return f'{line} "{title}"' if title and _is_plain(title) and len(line + title) + 3 <= _MAX_LINE else line
 
 
 def _shown_title(title: str) -> str:

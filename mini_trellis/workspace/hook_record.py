@@ -61,6 +61,14 @@ def read_record(root: str, host_id: str) -> dict[str, Any]:
     return json_object(small_text(os.path.join(root, RECORDS, f"{host_id}.json"))) or {}
 
 
+def hide_runtime(root: str) -> None:
+    """Keep `.runtime/` out of Git where the project's own ignore file is older than that folder."""
+    own = f"{root}/.trellis/.runtime/.gitignore"
+    if ".runtime" not in small_text(f"{root}/.trellis/.gitignore") and not os.path.lexists(own):
+        with open(own, "wb") as file:
+            file.write(b"*\n")
+
+
 def write_record(root: str, host_id: str, record: dict[str, Any]) -> None:
     folder = os.path.normpath(os.path.join(root, RECORDS))
     if os.path.realpath(folder) != folder:
@@ -68,6 +76,7 @@ def write_record(root: str, host_id: str, record: dict[str, Any]) -> None:
     draft = os.path.join(folder, f"{host_id}.{os.getpid()}.tmp")
     try:
         os.makedirs(folder, exist_ok=True)
+        hide_runtime(root)
         with open(draft, "xb") as file:
             file.write(to_json(record).encode(errors="replace"))
         os.replace(draft, os.path.join(folder, f"{host_id}.json"))

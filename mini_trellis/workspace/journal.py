@@ -17,6 +17,7 @@ from mini_trellis.errors import MiniTrellisError
 from mini_trellis.indexers.redact import REDACTED
 from mini_trellis.workspace import developer, journal_index
 from mini_trellis.workspace.files import read_exactly, replace_text
+from mini_trellis.workspace.hook_record import hide_runtime
 from mini_trellis.workspace.journal_entry import HEADING, Entry, Recorded, missing_fence, recorded_in
 from mini_trellis.workspace.journal_inputs import JournalSettings
 from mini_trellis.workspace.jsonc import newline_of
@@ -85,6 +86,7 @@ class Journal:
         """The lock and the record of the outcome are the ones that the TypeScript tool's script uses."""
         lock = self._file(f"{_RUNTIME}/session-recording.lock")
         lock.parent.mkdir(parents=True, exist_ok=True)
+        hide_runtime(str(self._root))
         outcome: dict[str, object] = {"last_status": "ok", "last_exit_code": 0}
         try:
             with FileLock(lock, timeout=LOCK_WAIT_SECONDS):

@@ -7,6 +7,7 @@ from mini_trellis.workspace.jsonc import newline_of
 
 TOTAL = re.compile(r"\*\*Total Sessions\*\*: *(\d{1,9})")
 _ROW = re.compile(r"^\| *(\d{1,9}) *\|", re.MULTILINE)
+_CONFLICT_MARKER = re.compile(r"([<=>|])\1{6}( |$)")
 _HISTORY_HEAD = ["| # | Date | Title | Commits | Branch |", "|---|------|-------|---------|--------|"]
 
 
@@ -45,6 +46,7 @@ def _history(index: str, entries: list[Recorded], newest: Recorded) -> list[str]
     start, end = _span(index, "session-history") or (0, 0)
     lines = [line.rstrip("\r") for line in index[start:end].split("\n")]
     kept = [line for line in lines if line.strip() and not re.match(r"\| *(#|:?-+:?) *\|", line)]
+    kept = [*dict.fromkeys(line for line in kept if not _CONFLICT_MARKER.match(line))]
     listed = {int(number) for number in _ROW.findall("\n".join(kept))}
     # Entries above the top row are those of a writer that died between the journal and the index.
     top = max(listed, default=0)

@@ -47,7 +47,7 @@ class Startup:
         last = read_record(root, host.id)
         record: dict[str, Any] = {"last_status": "error", "last_output_chars": 0}
         try:
-            record = self._answer(host, root, event, last)
+            record = self._answer(host, root, {"cwd": cwd, **event}, last)
         except Exception as error:
             record["last_error_category"] = type(error).__name__
         now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

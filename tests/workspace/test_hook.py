@@ -195,3 +195,27 @@ def test_it_starts_the_watcher_unless_the_project_says_not_to(machine, config, s
         assert any(looks) == started
     finally:
         machine.run("mem", "watch", "--stop")
+
+
+def test_the_newest_task_is_found_across_the_new_year(machine):
+    init(machine, "--kiro")
+    for name, day in {"12-30-old": "2026-12-30", "01-02-new": "2027-01-02"}.items():
+        machine.write(f".trellis/tasks/{name}/task.json", json.dumps({"status": "in_progress", "createdAt": day}))
+    assert "Active task: .trellis/tasks/01-02-new/" in machine.run("hook", "kiro").stdout
+
+
+def test_a_host_that_names_no_folder_gets_the_package_that_it_runs_in_first(machine):
+    init(machine, "--kiro")
+    machine.write(".trellis/config.yaml", "packages:\n  api: {path: api}\n  web: {path: web}\n")
+    for path in (".trellis/spec/api/index.md", ".trellis/spec/web/index.md", "web/app.js"):
+        machine.write(path, "x")
+    assert "indexes: .trellis/spec/web/" in machine.run("hook", "kiro", cwd=machine.project / "web").stdout
+
+
+@pytest.mark.parametrize("command", [["hook", "claude"], ["mem", "remember", "--title", "Work"]])
+def test_runtime_files_stay_out_of_git_under_an_older_ignore_file(machine, command):
+    machine.write(".trellis/.gitignore", ".developer\n")
+    init(machine, "--claude")
+    machine.run(*command)
+    assert list((machine.project / ".trellis/.runtime").rglob("*.json"))
+    assert ".runtime" not in machine.git("status", "--short", "--untracked-files=all")

@@ -290,3 +290,18 @@ def test_a_topics_name_is_shown_as_it_is_written(machine):
 def test_a_title_of_control_characters_alone_is_empty(machine):
     done = machine.run("mem", "remember", "--title", "\x1b\x07")
     assert done.returncode == 2 and "--title is empty" in done.stderr
+
+
+def test_the_next_entry_settles_a_merge_conflict_in_the_index(machine):
+    machine.mem("remember", "--title", "First")
+    commit_all(machine)
+    machine.git("branch", "feature")
+    for branch in ("feature", "main"):
+        machine.git("switch", "-q", branch)
+        machine.mem("remember", "--title", f"On {branch}")
+        commit_all(machine)
+    with pytest.raises(subprocess.CalledProcessError):
+        machine.git("merge", "-q", "feature")
+    machine.mem("remember", "--title", "Merged")
+    history = text(machine, "index.md").partition("|--------|\n| 4")[2].partition("<!--")[0].splitlines()
+    assert [row.split(" | ")[2] for row in history] == ["Merged", "On main", "On feature", "First"]
