@@ -45,6 +45,8 @@ def init(
         return plan
 
     plan = _settled(call, planned, force, skip_existing, may_ask, unasked="keep")
+    if outer := _project_above(call):
+        plan.notes.append(f"{outer} has a .trellis/ already. With one here too, a recall from here leaves that out.")
     if not dry_run:
         plan.apply()
     code = _report(call, plan, hosts, as_json, written=not dry_run, version=version)
@@ -101,7 +103,7 @@ def uninstall(call: Call, yes: bool, dry_run: bool, as_json: bool) -> int:
     if not dry_run:
         plan.apply()
     code = _report(call, plan, hosts, as_json, written=not dry_run)
-    if plan.changes and not (as_json or dry_run):
+    if plan.changes and not (as_json or dry_run) and (plan.root / ".trellis").is_dir():
         call.print("Your notes and journals are still in .trellis/.")
     return code
 
@@ -143,9 +145,14 @@ def _outside_home(call: Call) -> Path:
     return root
 
 
-def _where_instead(call: Call) -> str:
+def _project_above(call: Call) -> Path | None:
     root = Path(find_root(call.cwd, call.environment.home))
-    return f"Run this in {root}." if root != Path(call.cwd).resolve() and (root / ".trellis").is_dir() else ""
+    return root if root != Path(call.cwd).resolve() and (root / ".trellis").is_dir() else None
+
+
+def _where_instead(call: Call) -> str:
+    root = _project_above(call)
+    return f"Run this in {root}." if root else ""
 
 
 def _opencode_version(given: str | None, hosts: list[Host]) -> int | None:

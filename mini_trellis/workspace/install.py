@@ -37,6 +37,7 @@ def detected_hosts(plan: Plan, environment: Environment) -> list[Host]:
 
 
 def set_up(plan: Plan, hosts: list[Host], mcp: bool = False, opencode_version: int | None = None) -> None:
+    _adopt_leftovers(plan)
     everyone = [*configured_hosts(plan), *hosts]
     old_installs = {host: OldInstall(plan, host) for host in hosts}
     if hosts and all(skill_folder(host, everyone) != SHARED_SKILLS for host in everyone):
@@ -60,6 +61,7 @@ def set_up(plan: Plan, hosts: list[Host], mcp: bool = False, opencode_version: i
 
 
 def take_down(plan: Plan) -> None:
+    _adopt_leftovers(plan)
     hosts = configured_hosts(plan)
     for host, old in {host: OldInstall(plan, host) for host in hosts}.items():
         if host.hook:
@@ -68,9 +70,11 @@ def take_down(plan: Plan) -> None:
             servers.remove_server(plan, server)
         _unlist_pi_extension(plan, host)
         ours = _own_files(plan, host, None) | {p: t for folder in host.skills for p, t in _skills(folder).items()}
-        for path in dict.fromkeys([*ours, *old.files, *(_skills(SHARED_SKILLS) if old else ())]):
+        for path in dict.fromkeys([*ours, *old.files]):
             text = plan.peek(path)
             plan.withdraw(path, "generated", text if path in host.files and old.runs_script(text) else ours.get(path))
+    for path, text in _skills(SHARED_SKILLS).items():
+        plan.withdraw(path, "generated", text)
     for path in instructions.files_with_block(plan):
         instructions.remove_block(plan, path)
     for path in old_scripts(plan):
@@ -87,6 +91,15 @@ def skill_folder(host: Host, everyone: Iterable[Host]) -> str:
     """A folder that another host needs anyway, where this one reads it too: else it would see each skill twice."""
     needed = {other.skills[0] for other in everyone if len(other.skills) == 1}
     return next((folder for folder in host.skills if folder in needed), host.skills[0])
+
+
+def _adopt_leftovers(plan: Plan) -> None:
+    """Skills without a manifest mean that it was deleted. What still reads just as we write it is then ours."""
+    folders = {host.skills[0] for host in HOSTS.values()}
+    if not plan.exists(MANIFEST) and any(plan.exists(f"{folder}/{SKILLS[0]}/SKILL.md") for folder in folders):
+        scaffold.adopt_attributes(plan)
+        for server in (server for host in HOSTS.values() for server in host.servers):
+            servers.adopt_server(plan, server)
 
 
 def _set_up_host(plan: Plan, host: Host, old: OldInstall, files: dict[str, str]) -> None:

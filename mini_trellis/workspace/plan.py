@@ -169,6 +169,8 @@ def _read(file: Path) -> str | None:
         size = file.stat().st_size
     except FileNotFoundError:
         return None
+    if not file.is_file():
+        raise ValueError("it is not a file")
     if size > MAX_FILE_BYTES:
         raise ValueError(f"it is larger than {MAX_FILE_BYTES:,} bytes")
     return read_exactly(file)

@@ -36,6 +36,11 @@ def lay_out(plan: Plan, name: str) -> None:
             plan.manifest.mark_added(_ATTRIBUTES)
 
 
+def adopt_attributes(plan: Plan) -> None:
+    if _UNION_MERGE in plan.peek(_ATTRIBUTES) and not has_trellis(plan):
+        plan.manifest.mark_added(_ATTRIBUTES)
+
+
 def remove_attributes(plan: Plan) -> None:
     text = plan.peek(_ATTRIBUTES)
     if _ATTRIBUTES in plan.manifest.added and (found := blocks.span(text, _UNION_MERGE)):

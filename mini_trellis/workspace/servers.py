@@ -1,11 +1,12 @@
 """Register the MCP server with a host, in JSON or in TOML. An entry that the user made is never changed."""
 
 import tomllib
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
 
-from mini_trellis.workspace import blocks
+from mini_trellis.workspace import blocks, jsonc
 from mini_trellis.workspace.hosts import NAME, Setting
 from mini_trellis.workspace.plan import Plan
 from mini_trellis.workspace.settings import chosen_place, editing
@@ -29,6 +30,19 @@ def add_server(plan: Plan, server: Setting) -> None:
                     document.add(keys, NAME, server.value)
         if plan.read(path) != before:
             plan.manifest.mark_added(_place(path))
+
+
+def adopt_server(plan: Plan, server: Setting) -> None:
+    for path, keys in server.places:
+        with suppress(ValueError):
+            text = plan.peek(path)
+            if path.endswith(".toml"):
+                is_ours = blocks.span(text, _table(keys[0], server)) is not None
+            else:
+                node = jsonc.parse(text).find((*keys, NAME))
+                is_ours = node is not None and node.value == server.value
+            if is_ours:
+                plan.manifest.mark_added(_place(path))
 
 
 def remove_server(plan: Plan, server: Setting) -> None:

@@ -416,3 +416,19 @@ def test_an_empty_file_or_folder_with_two_names_outlives_uninstall(machine):
     assert succeed(machine, "refresh").stdout == "Nothing to change.\n"
     succeed(machine, "uninstall", "-y")
     assert snapshot(machine.project, without=[".trellis"]) == before
+
+
+@pytest.mark.parametrize("init_again", [True, False])
+def test_uninstall_leaves_nothing_after_the_manifest_was_deleted(machine, init_again):
+    init(machine, "--claude", "--codex", "--dsh", "--mcp")
+    shutil.rmtree(machine.project / ".trellis")
+    if init_again:
+        init(machine)
+    assert succeed(machine, "uninstall", "-y").stderr == ""
+    assert snapshot(machine.project, without=[".trellis"]) == {}
+
+
+def test_init_below_a_project_warns_that_it_starts_another(machine):
+    assert init(machine, "--claude").stderr == ""
+    (machine.project / "src").mkdir()
+    assert f"{machine.project} has a .trellis/ already" in init(machine, "--claude", cwd=machine.project / "src").stderr
