@@ -37,7 +37,7 @@ class Question:
         self._by_key: dict[str, Term] = {}
         self._previous: Term | None = None
         plain = unaccent(clean(text).replace(REDACTED, " ")).translate(_QUOTES)
-        self._is_pasted = is_pasted(plain)
+        self._plain, self._is_pasted = plain, is_pasted(plain)
         if self._is_pasted:  # its quotes are the program's, around paths and values that may differ
             plain = plain.replace('"', " ")
         timeless, self.period = split_period(plain, now) if '"' not in plain else (plain, None)
@@ -52,6 +52,11 @@ class Question:
         if self._is_pasted:
             self._add_messages(plain)
         self._weigh()
+
+    def is_all_of(self, text: str) -> bool:
+        """Whether the text says nothing beyond the query. An error that was pasted before says where it happened."""
+        is_short = len(text) < 2 * len(self._plain)
+        return is_short and not self._is_pasted and _letters(unaccent(text)) in _letters(self._plain)
 
     def _read(self, text: str, stop_words: bool) -> None:
         self.phrases = []
@@ -180,3 +185,7 @@ class Question:
         self.weight = sum(term.weight for term in self.terms if not term.optional) or 1.0
         self.information = sum(term.information for term in self.terms) or 1.0
         self.unique_word = self._vocabulary.rarity(0)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))

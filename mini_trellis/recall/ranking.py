@@ -84,6 +84,9 @@ def _put_answers_first(candidates: list[Candidate], question: Question) -> list[
         if turn.role != "user" or not asking.spots:
             continue
         reply, line = replies.get((turn.origin, turn.turn)), _question_line(asking)
+        if not line and question.is_all_of(turn.text):  # asked in keywords: worth no more than its reply
+            asking.signals["asking"] = weights.ANSWERS
+            asking.score *= weights.ANSWERS
         if not line:  # a request or a report: it gives way only to a fuller reply that has all of its matches
             if reply and asking.spots.keys() <= reply.spots.keys() and len(turn.text) < len(reply.passage.text):
                 reply.score = max(reply.score, asking.score)
@@ -92,9 +95,9 @@ def _put_answers_first(candidates: list[Candidate], question: Question) -> list[
         asking.reply = reply
         matched = sum([spots[0][1] - spots[0][0] for term, spots in asking.spots.items() if not term.optional])
         is_echo = matched >= weights.ECHO_SHARE * len(line) and (len(question.terms) > 1 or not reply or reply.spots)
-        if is_echo and reply and reply.score < asking.score * weights.ASKING:
+        if is_echo and reply and reply.score < asking.score * weights.ANSWERS:
             added += [] if reply.spots else [reply]
-            reply.score = reply.signals["answers"] = asking.score * weights.ASKING
+            reply.score = reply.signals["answers"] = asking.score * weights.ANSWERS
             reply.strong |= asking.strong
             reply.asked = asking
         asking.signals["asking"] = weights.ECHO if is_echo else weights.ASKING

@@ -167,6 +167,13 @@ def test_the_answer_takes_the_slot_of_the_question_that_asked_for_it(machine, fi
     )
 
 
+@pytest.mark.parametrize("asked", ["How often are callbacks retried?", "callback retry schedule"])
+def test_a_note_that_answers_comes_before_an_earlier_asking(machine, find, asked):
+    machine.write("docs/a.md", "# Delivery\n\nA failed callback is often retried: five times, on a fixed schedule.")
+    Chat(machine).talk(asked, "Let me look into it.")
+    assert paths(find(asked)) == ["docs/a.md", Chat(machine).id]
+
+
 def test_near_duplicates_and_forks_copies_take_one_slot(machine, find):
     text = "The walrus is fed at noon by two keepers, who bring forty kilograms of clams and a bucket of ice"
     machine.write("docs/a.md", text)
