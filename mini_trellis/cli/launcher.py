@@ -9,6 +9,7 @@ _LONG_LIVED = ("mcp", "watch", "browse")
 def main() -> None:
     if sys.getfilesystemencoding() == "ascii":  # arguments and file names are UTF-8 whatever such a locale says
         os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "mini_trellis", *sys.argv[1:]])
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
     sys.stderr.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
@@ -16,6 +17,9 @@ def main() -> None:
         sys.stdout.flush()
     except BrokenPipeError:
         code = 0
+    except OSError as error:
+        sys.stderr.write(f"Error: {error}\n")
+        code = int(sys.argv[1:2] != ["hook"])
     except KeyboardInterrupt:
         code = 130
     sys.stderr.flush()

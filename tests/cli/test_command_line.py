@@ -124,6 +124,22 @@ def test_a_closed_pipe_is_quiet(machine):
     assert (call.stderr.read(), call.wait()) == (b"", 0)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("line", "code", "said"),
+    [
+        ("mem recall walrus >/dev/full", 1, "Error: [Errno 28] No space left on device\n"),
+        ("mem recall walrus >&- 2>&-", 0, ""),
+        ("hook claude >/dev/full 2>&- </dev/null", 0, ""),
+    ],
+)
+def test_output_that_cannot_be_written_is_no_crash(machine, line, code, said):
+    machine.write(".trellis/spec/a.md", "walrus")
+    machine.configure("watcher: {autostart: false}\n")
+    done = subprocess.run(["sh", "-c", f"mini-trellis {line}"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (code, said)
+
+
 @pytest.mark.parametrize("arguments", [["recall", "walrus 回调 retryLimit", "--json"], ["read", "docs/a.md"], ["list"]])
 def test_the_hot_path_loads_nothing_heavy(machine, arguments):
     machine.write("docs/a.md", "walrus")
