@@ -183,7 +183,7 @@ def _conclude(reading: Reading, source: Source, taken: Stamp) -> int:
         problems = [_NO_TURNS]
     reading.problems = [clean(problem)[:200] for problem in dict.fromkeys(problems)][:_MOST_PROBLEMS]
     for session in reading.sessions.values():
-        session.updated = session.updated or session.created or taken[0] / 1e9
+        session.updated = max(session.updated or 0, session.created or 0) or taken[0] / 1e9
     asking = any(session.own_calls for session in reading.sessions.values())
     lost = reading.failed or (reading.problems and not reading.passages)
     return ASKING * asking + (UNREADABLE if lost else GAPS if reading.problems else 0)

@@ -6,6 +6,7 @@ from mini_trellis.errors import UsageError
 from mini_trellis.indexers.dates import iso
 from mini_trellis.indexers.printable import printable
 from mini_trellis.recall.gaps import history_gaps, warnings_for
+from mini_trellis.recall.refs import TurnRef, parse_ref, short_id
 from mini_trellis.recall.request import not_negative
 from mini_trellis.recall.sessions import distinct_sessions, find_session
 from mini_trellis.transcripts.registry import AGENTS
@@ -51,9 +52,18 @@ class Conversations:
         return list(found.values())[: not_negative("--limit", limit)]
 
     def choose(self, name: str) -> Stored:
+        """By its id, by `agent:id`, or by a ref to one of its turns."""
         if not name.strip():
             raise UsageError("a session's id is needed; `mini-trellis mem list` shows them")
-        session, problem = find_session(self.sessions, name, by_prefix=not self.history.scope.everywhere)
+        agent, _, rest = name.partition(":")
+        own = [each for each in self.sessions if each.agent.name == agent]
+        if isinstance(ref := parse_ref(name), TurnRef):
+            session, problem = find_session(
+                [each for each in own if short_id(each.id) == ref.session], ref.session, True
+            )
+        else:
+            among, wanted = (own, rest) if own and rest else (self.sessions, name)
+            session, problem = find_session(among, wanted, by_prefix=not self.history.scope.everywhere)
         if session:
             return session
         if problem.startswith("ambiguous"):

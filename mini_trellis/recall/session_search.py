@@ -6,6 +6,7 @@ import time
 
 from mini_trellis.errors import UsageError
 from mini_trellis.indexers.passages import TurnPassage
+from mini_trellis.recall import weights
 from mini_trellis.recall.answer import LONGEST_QUERY
 from mini_trellis.recall.asker import find_asker
 from mini_trellis.recall.excerpts import cut_excerpt
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _PASSAGES_PER_SESSION = 20
 _FEWEST_PASSAGES = 1000
 _MOST_SNIPPETS = 3
+_SHORTEST_START, _MOST_COMPLETIONS = 3, 50
 _FURTHER_TURN = 0.1  # the best turn decides; each further one adds ever less
 
 
@@ -50,7 +52,14 @@ def _matching_turns(conversations: Conversations, query: str, limit: int) -> lis
     search = Search(query[:LONGEST_QUERY], [pool], now)
     required = [term for term in search.question.terms if not term.optional]
     if required:
-        search.consider(pool.best(every_term(required), max(_FEWEST_PASSAGES, limit * _PASSAGES_PER_SESSION)))
+        size = max(_FEWEST_PASSAGES, limit * _PASSAGES_PER_SESSION)
+        found = pool.best(every_term(required), size)
+        if not found:  # a keyword may be the start of a word
+            for term in (term for term in required if len(term.typed) >= _SHORTEST_START):
+                for word in history.view.starting_with("words", term.typed, _MOST_COMPLETIONS):
+                    term.add_form(word, 1, weights.INFLECTION)
+            found = pool.best(every_term(required), size)
+        search.consider(found)
     for term in required:
         if term.typed != term.text:
             conversations.corpus.warn(
@@ -71,6 +80,7 @@ def _describe(session: Stored, family: list[Stored], turns: list[Candidate]) -> 
         if isinstance(turn.passage, TurnPassage):
             counts[turn.passage.role] += sum(len(spots) for term, spots in turn.spots.items() if not term.optional)
             if len(snippets) < _MOST_SNIPPETS:
+                turn.reply = turn.asked = None  # a snippet has one speaker
                 snippets.append({"role": turn.passage.role, "snippet": cut_excerpt(turn).text})
     return {
         "session": session.info(),

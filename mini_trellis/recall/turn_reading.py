@@ -25,13 +25,13 @@ class TurnReader:
         self._corpus = corpus
 
     def locate(self, ref: TurnRef) -> list[Stored]:
-        """In this project, else wherever a `--global` recall has found it."""
+        """In this project, else where a `--global` recall has found it, else anywhere: the index may be new since."""
         history = self._corpus.history(platform=ref.agent)
         if found := _with_short_id(history, ref):
             return found
         places = [session.shelf.place for session in _with_short_id(history.as_last_read(), ref)]
-        elsewhere = Scope([], history.scope.named, platform=ref.agent, places=places)
-        return _with_short_id(self._corpus.history_in(elsewhere), ref) if places else []
+        elsewhere = Scope([], history.scope.named, platform=ref.agent, places=places, everywhere=not places)
+        return _with_short_id(self._corpus.history_in(elsewhere), ref)
 
     def open_ref(self, text: str, ref: TurnRef) -> Opened:
         sessions = self.locate(ref)

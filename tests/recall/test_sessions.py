@@ -1,10 +1,12 @@
 """list, search, context, extract, projects and resume."""
 
 import os
+import shutil
 
 import pytest
 
 from tests.history import DAY, MARCH_1, Chat
+from tests.readers.direct import NOON, write_lines
 
 
 @pytest.fixture
@@ -64,6 +66,44 @@ def test_search(machine, chats):
         2,
         6,
     )
+
+
+def test_a_snippet_has_one_speaker(machine):
+    Chat(machine).talk("Why is the walrus slow?", "The walrus has just eaten.")
+    assert machine.mem("search", "walrus")[0]["excerpts"] == [
+        {"role": "user", "snippet": "Why is the walrus slow?"},
+        {"role": "assistant", "snippet": "The walrus has just eaten."},
+    ]
+
+
+def test_a_keyword_that_matches_nothing_is_taken_as_the_start_of_a_word(machine, memory):
+    Chat(machine, "long").user("Authentication fails")
+    assert [(each["session"]["id"], each["hit_count"]) for each in memory.search("auth fails")] == [("long", 2)]
+    assert not memory.search('"auth"')
+    Chat(machine, "short").user("Auth fails")
+    assert ids(memory.search("auth fails")) == ["short"]
+
+
+def test_a_session_is_named_as_other_commands_print_it(machine, memory, find, chats):
+    for name in ("claude:abc-1", find("clams")[0]["ref"]):
+        assert (
+            memory.extract(name)["session"]["id"] == memory.context(name, everywhere=True)["session"]["id"] == "abc-1"
+        )
+    assert machine.run("mem", "extract", "codex:abc-1").returncode == 2
+
+
+def test_a_ref_into_another_project_outlives_the_index(machine, memory, find):
+    Chat(machine, "far", cwd=machine.home / "other").user("walrus")
+    ref = find("walrus", everywhere=True)[0]["ref"]
+    shutil.rmtree(machine.home / ".cache")
+    assert "walrus" in machine.mem("read", ref)["reads"][0]["text"]
+
+
+def test_a_fork_with_no_turn_of_its_own_is_listed_on_the_day_it_was_made(machine, memory):
+    header = {"type": "session", "id": "f", "cwd": str(machine.project), "timestamp": "2026-03-09T12:00:00Z"}
+    said = {"type": "message", "timestamp": NOON, "message": {"role": "user", "content": "walrus"}}
+    write_lines(machine.home / ".pi/agent/sessions/shop/2026_f.jsonl", header | {"parentSession": "2026_p.jsonl"}, said)
+    assert ids(memory.sessions(since="2026-03-09", until="2026-03-09")) == ["f"]
 
 
 def test_ids(machine, chats):
