@@ -11,6 +11,8 @@ from mini_trellis.errors import MiniTrellisError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from subprocess import Popen
+
     from mini_trellis.cli.call import Call
 
 IDLE_SECONDS = 3600
@@ -38,10 +40,10 @@ def watch(call: Call, *, detach: bool, stop: bool, cwd: str | None, as_json: boo
         client.ask([], call.folder(cwd))
         report(f"A watcher is already running, pid {running[0]}.", running[0])
     elif detach:
-        _spawn(call, call.folder(cwd))
+        process = _spawn(call, call.folder(cwd))
         deadline = time.monotonic() + _START_SECONDS
         while (started := running_watcher(call.environment)) in (None, running) or not started:
-            if time.monotonic() > deadline:
+            if process.poll() or time.monotonic() > deadline:
                 raise MiniTrellisError("the watcher did not start. `mini-trellis mem watch` shows why.")
             time.sleep(0.02)
         report(f"Started the watcher, pid {started[0]}.", started[0])
@@ -65,13 +67,13 @@ def start_detached(call: Call, cwd: str | None = None) -> None:
         _spawn(call, call.folder(cwd))
 
 
-def _spawn(call: Call, folder: str) -> None:
+def _spawn(call: Call, folder: str) -> Popen[bytes]:
     import subprocess
 
     # -P, or a `mini_trellis` folder in someone's project would be run in our place.
     command = [sys.executable, "-P", "-m", "mini_trellis", "mem", "watch", "--cwd", folder]
     nowhere = subprocess.DEVNULL  # with a pipe left open, the agent would wait for its hook
-    subprocess.Popen(
+    return subprocess.Popen(
         command,
         env={**call.environment.variables, _DETACHED: "1"},
         stdin=nowhere,

@@ -22,7 +22,7 @@ from mini_trellis.environment import Environment
 from mini_trellis.indexers.entries import Entry
 from mini_trellis.indexers.ingest import Ingest
 from mini_trellis.indexers.policy import Policy
-from mini_trellis.indexers.scope import KEPT_STORES, Location, Shelf
+from mini_trellis.indexers.scope import KEPT_STORES, UNMOVED_STORES, Location, Shelf
 from mini_trellis.indexers.settings import load_settings
 from mini_trellis.indexers.sink import Row, Sink
 from mini_trellis.indexers.stamps import Stamp
@@ -118,7 +118,7 @@ def _describe(location: Location) -> tuple[object, ...]:
 
 
 def _stores(agent: str) -> list[Store]:
-    return [store for store in (*AGENTS[agent].stores, KEPT_STORES.get(agent)) if store]
+    return [store for store in (*AGENTS[agent].stores, KEPT_STORES.get(agent), UNMOVED_STORES.get(agent)) if store]
 
 
 def _send(pipe: IO[bytes], value: Any) -> None:

@@ -16,7 +16,10 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent, events.FileDeletedEvent),
     *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent, events.EventsLostEvent),
 ]
-_DATA_ENDINGS = (".jsonl", ".json", ".db", ".sqlite", ".vscdb", "-wal", ".zst", ".zstd", ".yaml", ".gitignore")
+_DATA_ENDINGS = (
+    *(".jsonl", ".json", ".zst", ".zstd", ".txt", ".chat", ".pb", ".yaml", ".gitignore"),
+    *(".db", ".sqlite", ".sqlite3", ".vscdb", "-wal"),
+)
 
 
 class FileEvents(events.FileSystemEventHandler):

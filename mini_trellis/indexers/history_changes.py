@@ -4,7 +4,7 @@ Catalogue records:
     stores           location -> its places
     tree:LOCATION    see `tree.py`
     databases        (location, path) -> stamp, the reader's state, session key -> (place, version), problem
-    unsettled        the locations where a transcript went missing while our copies could not be changed
+    unsettled        location -> its expired copies, if a transcript went missing while we could not move them
     SHELF            see `entries.py`
 """
 
@@ -17,7 +17,7 @@ import time
 from mini_trellis.indexers.entries import UNKEPT, UNREAD_ENTRY, Reading
 from mini_trellis.indexers.project import checkouts
 from mini_trellis.indexers.schema import tag
-from mini_trellis.indexers.scope import EXCLUDED, UNPLACED, Shelf, kept_folder
+from mini_trellis.indexers.scope import EXCLUDED, UNMOVED_STORES, UNPLACED, Location, Shelf, kept_folder
 from mini_trellis.indexers.seen import is_writable, note_seen
 from mini_trellis.indexers.stamps import MISSING, UNREAD, settled, stamp, stamps
 from mini_trellis.indexers.tree import Tree
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from mini_trellis.indexers.history import Progress
     from mini_trellis.indexers.ingest import Ingest
     from mini_trellis.indexers.policy import Policy
-    from mini_trellis.indexers.scope import Location, Scope
+    from mini_trellis.indexers.scope import Scope
     from mini_trellis.indexers.sink import Sink
     from mini_trellis.indexers.stamps import Stamp
     from mini_trellis.indexers.view import Catalogue
@@ -88,6 +88,8 @@ class HistoryChanges:
             if os.access(location.root, os.F_OK):
                 self.present.append(location)
                 self._survey(location)
+                for copy in self._catalogue.get("unsettled").get(location.id, ()) if location.agent.retention else ():
+                    self.survey([Location(location.agent, UNMOVED_STORES[location.agent.name], copy, location.mapping)])
                 continue
             self.absent.append(location)
             was_there = location.agent.name in known_agents and self._catalogue.get("stores").get(location.id)
@@ -246,12 +248,15 @@ class HistoryChanges:
             return
         if not os.path.isdir(kept_folder(self._environment, location)):
             return
-        if self._can_keep(location):
-            from mini_trellis.indexers.kept import KeptCopies
+        from mini_trellis.indexers.kept import EXPIRED, KeptCopies
 
-            KeptCopies(self._environment, location).settle(path)
+        copies = KeptCopies(self._environment, location)
+        if self._can_keep(location):
+            copies.settle(path)
         else:
-            self._catalogue.edit("unsettled")[location.id] = True
+            unsettled = self._catalogue.edit("unsettled")
+            expired = [copy for copy, state in copies.fates(path) if state == EXPIRED]
+            unsettled[location.id] = sorted({*unsettled.get(location.id, ()), *expired})
 
     def _can_keep(self, location: Location) -> bool:
         """A sandbox may let us write the index, but not our copies."""

@@ -18,7 +18,7 @@ from mini_trellis.transcripts.source import Source, UnreadableError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from mini_trellis.environment import Environment
     from mini_trellis.indexers.scope import Location
@@ -70,20 +70,21 @@ class KeptCopies:
             os.remove(self._copy(LIVE, path))
 
     def settle(self, path: str | None) -> None:
+        for copy, state in self.fates(path):
+            with suppress(OSError):
+                move_copy(copy, state) if state else os.remove(copy)
+
+    def fates(self, path: str | None) -> Iterator[tuple[str, str | None]]:
+        """The live copies whose transcript is gone, each with its next state, or None if it is to be deleted."""
         live = os.path.join(self._folder, LIVE)
         for copy in [self._copy(LIVE, path)] if path else [os.path.join(live, name) for name in names_in(live)]:
-            try:
+            with suppress(OSError, UnreadableError):
                 if not copy.endswith(".jsonl"):
                     if time.time() - os.path.getmtime(copy) > _ABANDONED_SECONDS:
-                        os.remove(copy)
+                        yield copy, None
                 elif _is_gone((header := kept_format.read_header(copy))["source"]):
                     seen = max(header["seen"], last_seen(self._folder, header["place"]))
-                    if state := self._fate(header["modified"], seen):
-                        move_copy(copy, state)
-                    else:
-                        os.remove(copy)
-            except (OSError, UnreadableError):
-                continue
+                    yield copy, self._fate(header["modified"], seen)
 
     def _fate(self, modified: float, seen: float) -> str | None:
         """A person's own deletion wins. We cannot see when a file went, so we go by when we last saw it."""

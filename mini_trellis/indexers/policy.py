@@ -76,14 +76,15 @@ class Policy:
         """
         if self._list is None:
             self._list = self._parse()
-            for entry in self._list["sessions"].values():
-                self._names.update(entry["sessions"])
-                self._marks.update(entry["turns"])
         return self._list
 
     @property
     def forgotten_folders(self) -> list[str]:
         return [folder for folders in self.forgotten["projects"].values() for folder in folders]
+
+    @property
+    def folders_to_watch(self) -> list[str]:
+        return [os.path.dirname(self._environment.config), self._environment.data]
 
     def is_current(self) -> bool:
         return stamp(self._path) == self._stamp
@@ -151,6 +152,11 @@ class Policy:
             saved: dict[str, Any] = json.loads(self._content)
             if saved["version"] != FORGET_LIST_VERSION:
                 raise ValueError(f"it has version {saved['version']}; upgrade mini-trellis")
-        except (ValueError, KeyError, TypeError) as error:
+            for entry in saved["sessions"].values():
+                self._names.update(entry["sessions"])
+                self._marks.update(entry["turns"])
+            if not all(isinstance(folders, list) for folders in saved["projects"].values()):
+                raise ValueError("a project has no list of folders")
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise MiniTrellisError(f"the forget list {self._path} cannot be read: {error}") from error
         return saved

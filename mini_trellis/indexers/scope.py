@@ -31,6 +31,8 @@ KEPT_STORES = {
     for name, agent in AGENTS.items()
     if agent.retention
 }
+# One expired copy, read where it lies because a sandbox keeps us from moving it.
+UNMOVED_STORES = {name: Store("kept", encode=store.encode) for name, store in KEPT_STORES.items()}
 
 
 class Scope:
@@ -80,7 +82,7 @@ class Location:
 
     @property
     def expired(self) -> bool:
-        return self.store is KEPT_STORES.get(self.agent.name)
+        return self.store.reader == "kept"
 
     def shelf(self, place: str) -> str:
         return f"{self.id}:{digest(place, 12)}"

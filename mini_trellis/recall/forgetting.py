@@ -126,7 +126,7 @@ def _copies_in(corpus: Corpus, folders: list[str], *states: str) -> list[KeptCop
     """By the place that a copy was given, or by the one that it would get from today's path mapping."""
     environment, subtrees, found = corpus.environment, Subtrees(folders), []
     locations = home_locations(environment, load_settings(environment), "all")
-    homes = {kept_folder(environment, each): each for each in locations if each.store not in KEPT_STORES.values()}
+    homes = {kept_folder(environment, each): each for each in locations if not each.expired}
     for copy in (copy for copy in _copies(corpus, *states) if copy.agent in KEPT_STORES):
         home = homes.get(os.path.dirname(os.path.dirname(copy.path)))
         location = home or Location(AGENTS[copy.agent], KEPT_STORES[copy.agent], "", {})

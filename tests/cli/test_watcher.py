@@ -9,8 +9,11 @@ import time
 import psutil
 import pytest
 import tantivy
+from watchdog.events import FileModifiedEvent
 
 from mini_trellis.cli.watcher import client
+from mini_trellis.indexers.events import FileEvents
+from mini_trellis.transcripts.registry import AGENTS
 from tests.history import Chat, paths
 from tests.support import REPOSITORY
 
@@ -90,6 +93,36 @@ def test_changes_are_committed_without_a_call(machine, chat, watcher):
     eventually(lambda: all(committed(machine, word) for word in ("turtle", "heron", "otter")))
     machine.write(code.parent / "README.md", "badger")
     eventually(lambda: committed(machine, "badger"))
+
+
+def test_a_change_to_the_config_is_followed_without_a_call(machine, watcher):
+    Chat(machine, "far", store=machine.home / "laptop/.claude").user("lemur")
+    machine.configure("history: [\n")
+    time.sleep(2.5)  # until the watcher has tripped over it
+    machine.configure("history.homes: [~/laptop]\n")
+    eventually(lambda: committed(machine, "lemur"))
+    time.sleep(1.5)  # until the watcher is at rest
+    machine.configure("history.exclude: [shop]\n")
+    eventually(lambda: not committed(machine, "chat"))
+
+
+def test_every_kind_of_transcript_raises_a_hint():
+    names = {
+        pattern.rpartition("/")[2] for agent in AGENTS.values() for each in agent.stores for pattern in each.patterns
+    }
+    names = sorted({name.replace("*", "x") for name in names if not name.endswith("*")} | {"data.sqlite3"})
+    hinted = []
+    events = FileEvents(lambda: hinted.append(name))
+    for name in names:
+        events.dispatch(FileModifiedEvent(name))
+    assert hinted == names
+
+
+def test_a_detached_watcher_that_cannot_start_says_so_at_once(machine):
+    machine.write(machine.home / ".cache", "not a folder")
+    began = time.monotonic()
+    assert "did not start" in machine.run("mem", "watch", "--detach").stderr
+    assert time.monotonic() - began < 14
 
 
 def test_its_answer_is_the_callers_own(machine, chat, watcher, monkeypatch):

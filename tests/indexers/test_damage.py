@@ -168,6 +168,18 @@ def test_what_a_sandbox_with_a_writable_cache_could_not_keep_is_kept_later(machi
     assert [(hit["sessionId"], hit["status"]) for hit in machine.hits("walrus")] == [("first", "expired")]
 
 
+@pytest.mark.parametrize("temp_is_writable", [True, False])
+def test_a_session_that_expires_stays_in_a_sandbox_and_a_deleted_one_does_not(machine, temp_is_writable):
+    chats = [Chat(machine, "old").user("walrus one").age(31), Chat(machine, "deleted").user("walrus two")]
+    machine.hits("walrus")
+    for each in chats:
+        each.path.unlink()
+    recall = sandboxed(machine, machine.home, *[machine.folder / "tmp"] * (not temp_is_writable))
+    for result in (recall("walrus"), recall("walrus"), machine.mem("recall", "walrus"), recall("walrus")):
+        assert [(hit["sessionId"], hit["status"]) for hit in result["hits"]] == [("old", "expired")]
+        assert not result["warnings"]
+
+
 def test_an_exclusion_purges_the_sandboxs_stand_in(machine):
     machine.configure("history.keep: false\n")
     Chat(machine).user("walrus")

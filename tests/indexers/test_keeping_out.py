@@ -187,3 +187,11 @@ def test_a_hidden_session_is_shown_or_erased_with_its_sub_agents(machine, memory
     done = machine.run("mem", "forget", parent.id, "--json", "--undo" if undo else "-y")
     assert (json.loads(done.stdout)["sessions"], done.stderr) == ([f"claude:{parent.id}", "claude:sub"], "")
     assert (len(memory.sessions()), machine.has_stored("walrus")) == (2 * undo, undo)
+
+
+@pytest.mark.parametrize("content", ['{"version": 1}', '{"version": 1, "sessions": [], "projects": {}}', "{"])
+def test_a_forget_list_that_cannot_be_used_is_named(machine, content):
+    Chat(machine).user("walrus")
+    path = machine.write(machine.home / ".local/share/mini-trellis/forget.json", content)
+    done = machine.run("mem", "recall", "walrus")
+    assert (done.returncode, done.stdout) == (1, "") and f"{path} cannot be read" in done.stderr

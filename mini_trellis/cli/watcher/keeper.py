@@ -28,6 +28,7 @@ class Keeper(threading.Thread):
         self._events = FileEvents(self._hint.set)
         self._wanted: dict[tuple[str, Profile], None] = {}
         self._memories: dict[tuple[str, Profile], Memory] = {}
+        self._folders: dict[str, bool] = {}
         self._absent: set[str] = set()
         self._worker: subprocess.Popen[bytes] | None = None
         self._not_before = 0.0
@@ -80,7 +81,9 @@ class Keeper(threading.Thread):
             except BacklogError:
                 self._index_apart(root, profile)
             except (MiniTrellisError, OSError):
-                continue  # the next caller is told, and one project must not stop the others
+                # The next caller is told. Its watches stay, so that a mended config is noticed.
+                folders = self._folders | folders
+        self._folders = folders
         self._absent = {folder for folder in folders if not os.path.exists(folder)}
         if self._events.watch({folder: deep for folder, deep in folders.items() if folder not in self._absent}):
             self._hint.set()  # something may have changed before the new watch began
