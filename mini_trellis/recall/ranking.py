@@ -41,11 +41,13 @@ def rank(
     ranked = [candidate for candidate in candidates if candidate.spots or candidate.labelled or candidate.phrases]
     for candidate in ranked:
         covered = _covered(candidate, turns)
-        repetition = 1.0 if isinstance(candidate.passage, NotePassage) else weights.SPOKEN_REPETITION
+        is_note, together = isinstance(candidate.passage, NotePassage), _proximity(candidate)
+        repetition = 1.0 if is_note else weights.SPOKEN_REPETITION
+        scattered = (_share(covered) - together) * (weights.SCATTERED_IN_NOTE if is_note else 1.0)
         signals = candidate.signals
-        signals["coverage"] = weights.COVERAGE * _share(covered) / question.weight
+        signals["coverage"] = weights.COVERAGE * (together + scattered) / question.weight
         signals["frequency"] = weights.FREQUENCY * repetition * _frequency(candidate) / question.weight
-        signals["proximity"] = weights.PROXIMITY * _proximity(candidate) / question.weight
+        signals["proximity"] = weights.PROXIMITY * together / question.weight
         signals["order"] = weights.ORDER * _order(candidate, question)
         signals["exact"] = _exact(candidate, question)
         signals["heading"] = weights.HEADING * _share(candidate.labelled) / question.weight

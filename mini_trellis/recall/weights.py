@@ -19,7 +19,8 @@ PASTED_NUMBER = 0.15  # ...which differs from one occurrence of an error to the 
 # The signals. Each is a share of the query's weight, so they add up on one scale for notes and history.
 FREQUENCY = 1.0  # BM25: the passage dwells on the terms
 COVERAGE = 0.6  # the passage has the terms at all; repeating one cannot make up for lacking another
-PROXIMITY = 0.8  # they occur within a sentence or two
+SCATTERED_IN_NOTE = 0.5  # ...but a section is long, and has some of them by chance
+PROXIMITY = 0.8  # the terms occur within a sentence or two
 ORDER = 0.3  # they follow one another as typed
 EXACT = 0.6  # an identifier, a path or a pasted message occurs whole
 IDENTIFIER = 3.5  # ...and is the whole query: that outranks every passage that only has its parts
