@@ -62,7 +62,6 @@ class History:
     def folders_to_watch(self) -> dict[str, bool]:
         """Each with whether to watch below it too. Absent ones are listed so that their arrival is noticed."""
         watched = {location.root: False for location in self._changes.absent if not location.store.in_project}
-        watched |= dict.fromkeys(self._changes.policy.folders_to_watch, False)
         for location in self.locations:
             folder = location.root if location.store.patterns else os.path.dirname(location.root)
             watched[folder] = watched.get(folder) or any("/" in pattern for pattern in location.store.patterns)

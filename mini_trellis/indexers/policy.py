@@ -82,10 +82,6 @@ class Policy:
     def forgotten_folders(self) -> list[str]:
         return [folder for folders in self.forgotten["projects"].values() for folder in folders]
 
-    @property
-    def folders_to_watch(self) -> list[str]:
-        return [os.path.dirname(self._environment.config), self._environment.data]
-
     def is_current(self) -> bool:
         return stamp(self._path) == self._stamp
 

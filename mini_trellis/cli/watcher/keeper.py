@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 
 from mini_trellis.cli.watcher.server import Profile
+from mini_trellis.environment import Environment
 from mini_trellis.errors import BacklogError, MiniTrellisError
 from mini_trellis.indexers.events import FileEvents
 from mini_trellis.recall.memory import Memory
@@ -28,7 +29,6 @@ class Keeper(threading.Thread):
         self._events = FileEvents(self._hint.set)
         self._wanted: dict[tuple[str, Profile], None] = {}
         self._memories: dict[tuple[str, Profile], Memory] = {}
-        self._folders: dict[str, bool] = {}
         self._absent: set[str] = set()
         self._worker: subprocess.Popen[bytes] | None = None
         self._not_before = 0.0
@@ -75,15 +75,15 @@ class Keeper(threading.Thread):
         folders: dict[str, bool] = {}
         profiles_done: set[Profile] = set()
         for (root, profile), memory in self._memories.items():
+            environment = Environment(dict(profile))  # its config and forget list, even while they cannot be used
+            folders = {os.path.dirname(environment.config): False, environment.data: False} | folders
             try:
                 folders |= memory.catch_up(history=profile not in profiles_done)
                 profiles_done.add(profile)
             except BacklogError:
                 self._index_apart(root, profile)
             except (MiniTrellisError, OSError):
-                # The next caller is told. Its watches stay, so that a mended config is noticed.
-                folders = self._folders | folders
-        self._folders = folders
+                continue  # the next caller is told, and one project must not stop the others
         self._absent = {folder for folder in folders if not os.path.exists(folder)}
         if self._events.watch({folder: deep for folder, deep in folders.items() if folder not in self._absent}):
             self._hint.set()  # something may have changed before the new watch began
