@@ -10,9 +10,9 @@ from mini_trellis.indexers.project import checkouts
 from mini_trellis.indexers.queries import all_of, any_of, tagged
 from mini_trellis.indexers.schema import tag
 from mini_trellis.recall import weights
-from mini_trellis.recall.splitting import phrase_words
 from mini_trellis.recall.retrieval import any_term, phrase_query
 from mini_trellis.recall.search import POOL_BASE, POOL_PER_HIT
+from mini_trellis.recall.splitting import phrase_words
 from mini_trellis.recall.terms import Phrase
 
 TYPE_CHECKING = False
