@@ -1,7 +1,7 @@
 from mini_trellis.cli.commands.recall import DATES, GLOBAL, PLATFORM, SCOPE
 from mini_trellis.cli.declare import CWD, JSON, Command, Option
 
-_SESSION = Option("session", "A session's id, or its start.", required=True)
+_SESSION = Option("session", "A session's id, its start, or a ref from recall.", required=True)
 _LIMIT = Option("--limit", "How many sessions.", int, 50, metavar="N")
 _CHILDREN = Option("--include-children", "Count sub-agents' turns as their parent's.", bool)
 
@@ -19,7 +19,7 @@ COMMANDS = [
         "sessions:search",
         "Find the sessions with a turn that has every word.",
         "mini-trellis mem search retries --global",
-        Option("keyword", "The words to look for.", many=True),
+        Option("keyword", "The words to look for. If no session has them whole, their starts count.", many=True),
         _LIMIT,
         _CHILDREN,
         *SCOPE,
