@@ -70,9 +70,9 @@ class Store:
             # Waiting is worth as long as doing the work again in memory would take.
             patience = changes.job_bytes / _OVERLAY_BYTES_PER_SECOND + (_LONGEST_WAIT_SECONDS if mode == COMMIT else 0)
             if writer := self._writer(changes.job_bytes, min(patience, _LONGEST_WAIT_SECONDS)):
-                if self._commit(writer, compare, catalogue, changes):
+                if saved := self._commit(writer, compare, catalogue, changes):
                     self.pending = False
-                    return View(Catalogue(self._open()))
+                    return View(saved)
                 return self.reconcile(compare, OVERLAY)
             if self._open() is not catalogue.snapshot:
                 return self.reconcile(compare, OVERLAY)
@@ -151,28 +151,33 @@ class Store:
                 time.sleep(0.02)
         return None
 
-    def _commit(self, writer: IndexWriter, compare: Compare, catalogue: Catalogue, changes: Changes | None) -> bool:
+    def _commit(
+        self, writer: IndexWriter, compare: Compare, catalogue: Catalogue, changes: Changes | None
+    ) -> Catalogue | None:
+        """The index with the changes in it, or None if they could not be saved or it was replaced meanwhile."""
         from mini_trellis.indexers.sink import DiskSink, WriteError, close_writer
 
         folder = catalogue.snapshot.folder
         try:
             latest = self._open()
             if latest.folder != folder:
-                return False
+                return None
             if latest is not catalogue.snapshot:  # another writer got in first
                 catalogue = Catalogue(latest)
                 changes = compare(catalogue)
             if changes and folder:
                 sink = DiskSink(writer, catalogue)
                 changes.apply(sink)
+                catalogue.replace(commits={"count": _commits(catalogue) + 1})
                 sink.checkpoint()
                 sweep(folder)
         except WriteError as error:
             self.notices.append(("index-unwritable", f"The index could not be saved, so calls are slower: {error}"))
-            return False
+            return None
         finally:
             close_writer(writer)
-        return self._open().folder == folder
+        saved = Catalogue(self._open())
+        return saved if saved.snapshot.folder == folder and _commits(saved) >= _commits(catalogue) else None
 
     def _overlay(self, compare: Compare, catalogue: Catalogue, changes: Changes) -> View:
         from mini_trellis.indexers.sink import OverlaySink
@@ -185,3 +190,8 @@ class Store:
         changes.apply(sink)
         self._overlaid = sink.view(catalogue)
         return self._overlaid
+
+
+def _commits(catalogue: Catalogue) -> int:
+    """A deleted index is made again under the same name, and then has fewer."""
+    return int(catalogue.get("commits").get("count", 0))

@@ -11,7 +11,7 @@ import time
 import pytest
 import tantivy
 
-from mini_trellis.indexers import folders
+from mini_trellis.indexers import folders, sink
 from tests.history import Chat, codes, paths
 from tests.support import COMMAND
 
@@ -77,6 +77,28 @@ def test_a_deleted_cache_is_rebuilt_under_a_living_process(machine, memory, chat
     for _ in range(3):
         assert both(memory.recall("walrus"), chat)
         shutil.rmtree(machine.home / ".cache")
+
+
+def test_a_cache_deleted_just_after_a_commit_is_not_taken_for_that_commit(machine, memory, chat, monkeypatch):
+    close_writer = sink.close_writer
+    monkeypatch.setattr(sink, "close_writer", lambda it: (close_writer(it), shutil.rmtree(machine.home / ".cache")))
+    assert both(memory.recall("walrus"), chat)
+
+
+@pytest.mark.parametrize("held_for", range(1, 6))
+def test_a_reader_lock_that_comes_free_during_a_call(machine, memory, chat, monkeypatch, held_for):
+    """While a stopped process holds it, commits go to the stand-in, which the cache knows nothing of."""
+    memory.recall("walrus")
+    try_lock, attempts = folders._try_reader_lock, iter(range(held_for, -100, -1))
+
+    def held_at_first(folder):
+        if ".cache" in folder and next(attempts) > 0:
+            raise BlockingIOError
+        try_lock(folder)
+
+    monkeypatch.setattr(folders, "_try_reader_lock", held_at_first)
+    Chat(machine, "new").user("a turtle")
+    assert paths(memory.recall("turtle", source="history")["hits"]) == ["new"]
 
 
 def test_another_format_is_rebuilt_once_and_swept(machine, memory, chat, monkeypatch):
