@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from _json import make_scanner
 
 from mini_trellis.indexers.printable import to_json
 from mini_trellis.indexers.stamps import digest
+from mini_trellis.transcripts.decoding import loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,15 +15,6 @@ if TYPE_CHECKING:
 
 RECORDS = ".trellis/.runtime/hooks"
 MAX_BYTES = 1_000_000
-
-
-class _Decoding:
-    """The settings that the scanner behind `json.loads` reads. Importing `json` itself would load `re`."""
-
-    strict = False
-    object_hook = object_pairs_hook = array_hook = None
-    parse_int = int
-    parse_float = parse_constant = float
 
 
 class Memo:
@@ -41,8 +32,8 @@ class Memo:
 
 def json_object(text: str) -> dict[str, Any] | None:
     try:
-        value, _ = make_scanner(_Decoding)(text.strip(), 0)  # type: ignore[arg-type]
-    except Exception:  # which one depends on the version, and on whether `json` is loaded
+        value = loads(text.encode()) if text else None
+    except ValueError:
         return None
     return value if isinstance(value, dict) else None
 
