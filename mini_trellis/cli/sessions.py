@@ -127,10 +127,11 @@ def _print_table(call: Call, memory: Memory, options: dict[str, Any], rows: list
 
 def _rows(call: Call, sessions: list[SessionInfo]) -> list[str]:
     """An id is cut only as far as it stays different from the others shown."""
-    ids = sorted(session["id"] for session in sessions)
-    length = max((len(os.path.commonprefix(ids[at : at + 2])) + 1 for at in range(len(ids) - 1)), default=0)
+    ids, length = {session["id"] for session in sessions}, _SHOWN_ID_CHARS
+    while len({each[:length] for each in ids}) < len(ids):
+        length += 1
     return [
-        f"[{each['platform']}] {_minute(each.get('updated', ''))}  {each['id'][: max(length, _SHOWN_ID_CHARS)]}  "
+        f"[{each['platform']}] {_minute(each.get('updated', ''))}  {each['id'][:length]}  "
         f"{call.shorten(each.get('cwd', '-'))}  {each.get('title', '')}{'  (expired)' * ('status' in each)}"
         for each in sessions
     ]

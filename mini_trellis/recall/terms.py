@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from os.path import commonprefix
-
 from mini_trellis.indexers.analysis import is_boundary, unaccent
 from mini_trellis.recall import weights
 from mini_trellis.recall.glossary import alternatives
@@ -71,7 +69,7 @@ class Term:
         groups: dict[str, list[tuple[str, float]]] = {}
         for form, credit in sorted(self.credits.items(), key=lambda item: -item[1]):
             groups.setdefault(form[:3], []).append((form, credit))
-        self._probes = [(commonprefix([form for form, _ in forms]), forms) for forms in groups.values()]
+        self._probes = [(_common_start([form for form, _ in forms]), forms) for forms in groups.values()]
         return self._probes
 
 
@@ -109,6 +107,13 @@ class Phrase:
                 return 0
             at = start + len(word)
         return at
+
+
+def _common_start(words: list[str]) -> str:
+    first, last = min(words), max(words)
+    while not last.startswith(first):
+        first = first[:-1]
+    return first
 
 
 def word_term(word: str, vocabulary: Vocabulary) -> Term:
