@@ -122,26 +122,29 @@ def _keys(copies: list[KeptCopy]) -> list[str]:
     return list(dict.fromkeys(key for copy in copies for key in copy.sessions))
 
 
-def _copies_in(corpus: Corpus, folders: list[str], *states: str) -> list[KeptCopy]:
-    """By the place that a copy was given, or by the one that it would get from today's path mapping."""
-    environment, subtrees, found = corpus.environment, Subtrees(folders), []
+def _lying_in(corpus: Corpus, folders: list[str]) -> Callable[[KeptCopy], bool]:
+    """A test of the place that a copy was given, and of the one that it would get from today's path mapping."""
+    environment, subtrees = corpus.environment, Subtrees(folders)
     locations = home_locations(environment, load_settings(environment), "all")
     homes = {kept_folder(environment, each): each for each in locations if not each.expired}
-    for copy in (copy for copy in _copies(corpus, *states) if copy.agent in KEPT_STORES):
+
+    def lies_in(copy: KeptCopy) -> bool:
+        if not folders or copy.agent not in KEPT_STORES:
+            return False
         home = homes.get(os.path.dirname(os.path.dirname(copy.path)))
         location = home or Location(AGENTS[copy.agent], KEPT_STORES[copy.agent], "", {})
         cwds = [location.localise(each.cwd) for each in copy.described if each.cwd][:1]
         places = [copy.place, *(os.path.realpath(cwd) for cwd in cwds if os.path.isabs(cwd))]
         is_spelled = copy.place.startswith(ENCODED) and subtrees.hold(copy.place, location)
-        if is_spelled or any(is_within(place, folder) for place in places for folder in folders):
-            found.append(copy)
-    return found
+        return is_spelled or any(is_within(place, folder) for place in places for folder in folders)
+
+    return lies_in
 
 
 def _forget_project(corpus: Corpus, folder: str, confirm: Confirm) -> Forgetting | None:
     folders = checkouts(folder, corpus.environment)
     sessions = distinct_sessions(corpus.history_in(Scope(folders, folders)))
-    ours = _copies_in(corpus, folders, LIVE, EXPIRED, HIDDEN)
+    ours = list(filter(_lying_in(corpus, folders), _copies(corpus, LIVE, EXPIRED, HIDDEN)))
     only = _keys([copy for copy in ours if copy.is_only_copy])
     names = [*map(_key, sessions), *_keys(ours)]
     if not names and not os.path.isdir(folder):
@@ -174,7 +177,7 @@ def _restore_session(corpus: Corpus, name: str) -> Forgetting:
 
 
 def _restore_project(corpus: Corpus, folder: str) -> Forgetting:
-    hidden = _copies_in(corpus, checkouts(folder, corpus.environment), HIDDEN)
+    hidden = list(filter(_lying_in(corpus, checkouts(folder, corpus.environment)), _copies(corpus, HIDDEN)))
     with _forget_list(corpus) as forgotten:
         forgotten["sessions"].pop(folder, None)
         if not forgotten["projects"].pop(folder, None) and not hidden:
@@ -210,12 +213,11 @@ def _erase(corpus: Corpus, *notes: str) -> None:
     """The list is saved first, so whatever is indexed from here on leaves the text out."""
     policy = Policy(corpus.environment, load_settings(corpus.environment))
     erase_indexes(corpus.environment, (HISTORY_FAMILY, *notes))
-    folders = policy.forgotten_folders
-    inside = {copy.path for copy in _copies_in(corpus, folders, LIVE, EXPIRED, HIDDEN)} if folders else set()
+    is_forgotten = _lying_in(corpus, policy.forgotten_folders)
     for copy in _copies(corpus, LIVE, EXPIRED, HIDDEN):
         kept: list[Session | Turn] = []
         origin = None
-        dropping = whole = copy.path in inside or not copy.path.endswith(".jsonl")
+        dropping = whole = is_forgotten(copy) or not copy.path.endswith(".jsonl")
         for item in copy.items:
             if isinstance(item, Session):
                 dropping = whole or policy.forgets_session(copy.agent, item) or (dropping and not item.cwd)
