@@ -15,6 +15,14 @@ from mini_trellis.environment import Environment
 from mini_trellis.indexers.project import git_folder, git_top
 
 
+def is_pattern(line: str) -> bool:
+    try:
+        GitIgnoreSpec.from_lines([line], backend="simple")
+    except (ValueError, re.error):
+        return False
+    return True
+
+
 class Ignores:
     """`watch` is told of every file that the answers depend on, before it is read."""
 
@@ -60,13 +68,7 @@ class Ignores:
         return self._rules[folder]
 
     def _load(self, path: str) -> GitIgnoreSpec | None:
-        usable = []
-        for line in self._read(path).splitlines():
-            try:
-                GitIgnoreSpec.from_lines([line], backend="simple")
-                usable.append(line)
-            except (ValueError, re.error):
-                continue  # Git, too, passes over a pattern that it cannot use
+        usable = list(filter(is_pattern, self._read(path).splitlines()))  # Git, too, passes over the others
         return GitIgnoreSpec.from_lines(usable, backend="simple") if usable else None
 
     def _outer_files(self) -> list[str]:

@@ -8,10 +8,9 @@ import re
 import stat
 import time
 
-from pathspec import GitIgnoreSpec
-
 from mini_trellis.environment import Environment
 from mini_trellis.errors import MiniTrellisError
+from mini_trellis.indexers.ignores import is_pattern
 from mini_trellis.indexers.note_files import Survey
 from mini_trellis.indexers.project import git_index
 from mini_trellis.indexers.schema import tag
@@ -145,10 +144,8 @@ def _globs(config: str) -> tuple[list[str], list[str]]:
 def _patterns(value: object, name: str) -> list[str]:
     globs = [glob.replace("\\", "/").removeprefix("./") for glob in strings(value, name)]
     for glob in globs:
-        try:
-            GitIgnoreSpec.from_lines([glob], backend="simple")
-        except (ValueError, re.error):
-            raise ValueError(f"`{glob}` in `{name}` is not a valid pattern") from None
+        if not is_pattern(glob):
+            raise ValueError(f"`{glob}` in `{name}` is not a valid pattern")
         if re.search(r"\{[^{}]*,[^{}]*\}|, ", glob):  # it would match nothing, and silently
             raise ValueError(f"`{glob}` in `{name}` is several patterns; list each by itself")
     return globs

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from mini_trellis.indexers.entries import SessionRecord, one_line
-from mini_trellis.indexers.passages import TurnPassage, cut_points
+from mini_trellis.indexers.passages import EDIT_LEAD, TurnPassage, cut_points
 from mini_trellis.indexers.schema import tag
 from mini_trellis.transcripts.model import COMMAND, DIALOGUE, EDIT, MARKER, NUMBERED, OWN_CALL, USER, Session
 
@@ -54,7 +54,7 @@ class Numbering:
         tags = f"{self._tags} {kind}"
         if kind == EDIT:
             path = self._shelf.location.localise(os.path.join(session.cwd or "", text))
-            text, kind = f"edit {text}", COMMAND
+            text, kind = EDIT_LEAD + text, COMMAND
             tags += f" {COMMAND} {tag('file', self._resolved(path, session))}"
         cuts = cut_points(text, 0, len(text))
         for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True):

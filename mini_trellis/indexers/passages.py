@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 TARGET_CHARS = 1500
+LONGEST_CHARS = TARGET_CHARS * 4 // 3
+EDIT_LEAD = "edit "  # before the path of an edited file
 
 NOTE_KINDS = ("spec", "research", "journal", "task", "docs")
 HISTORY_KINDS = ("dialogue", "command", "error")
@@ -99,7 +101,7 @@ Passage = NotePassage | TurnPassage
 def cut_points(text: str, start: int, end: int, blocks: list[int] | None = None) -> list[int]:
     """Where the passages of `text[start:end]` begin: at a block if possible, else a line, sentence or word."""
     cuts, upcoming, block = [start], blocks[::-1] if blocks else [], 0
-    while end - start > TARGET_CHARS * 4 // 3:
+    while end - start > LONGEST_CHARS:
         low, high = start + TARGET_CHARS // 3, start + TARGET_CHARS
         while upcoming and upcoming[-1] <= high:
             block = upcoming.pop()

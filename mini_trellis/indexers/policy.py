@@ -9,6 +9,7 @@ import os
 
 from mini_trellis.errors import MiniTrellisError
 from mini_trellis.indexers.entries import one_line
+from mini_trellis.indexers.passages import EDIT_LEAD
 from mini_trellis.indexers.project import checkouts, in_main_checkout, is_within
 from mini_trellis.indexers.stamps import digest, stamp
 from mini_trellis.transcripts.model import EDIT
@@ -40,7 +41,7 @@ def turn_marks(turns: Iterable[Turn | TurnPassage]) -> set[str]:
     Without a time, a short text may be anyone's. An edit is marked as the index words it.
     """
     return {
-        digest(f"{int(turn.time or 0)} {'edit ' * (turn.kind == EDIT)}{turn.text.strip()}", 12)
+        digest(f"{int(turn.time or 0)} {EDIT_LEAD * (turn.kind == EDIT)}{turn.text.strip()}", 12)
         for turn in turns
         if turn.time or len(turn.text) >= _DISTINCT_CHARS
     }

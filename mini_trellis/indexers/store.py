@@ -66,7 +66,11 @@ class Store:
             return View(catalogue)
         if mode in (SMALL, NEVER) and changes.job_bytes > _BACKLOG_BYTES:
             raise BacklogError(f"{changes.job_bytes:,} bytes wait to be indexed")
-        if mode in (DUE, COMMIT, SMALL) or (mode == AUTO and changes.worth_commit):
+        if mode == AUTO and not changes.worth_commit:
+            view = self._overlay(compare, catalogue, changes)
+            # How much of a rewritten transcript is new shows only once it is read.
+            return self.reconcile(compare, DUE) if view.has_large_overlay else view
+        if mode in (AUTO, DUE, COMMIT, SMALL):
             # Waiting is worth as long as doing the work again in memory would take.
             patience = changes.job_bytes / _OVERLAY_BYTES_PER_SECOND + (_LONGEST_WAIT_SECONDS if mode == COMMIT else 0)
             if writer := self._writer(changes.job_bytes, min(patience, _LONGEST_WAIT_SECONDS)):
@@ -76,13 +80,7 @@ class Store:
                 return self.reconcile(compare, OVERLAY)
             if self._open() is not catalogue.snapshot:
                 return self.reconcile(compare, OVERLAY)
-        view = self._overlay(compare, catalogue, changes)
-        # How much of a rewritten transcript is new shows only once it is read.
-        return (
-            self.reconcile(compare, DUE)
-            if mode == AUTO and not changes.worth_commit and view.has_large_overlay
-            else view
-        )
+        return self._overlay(compare, catalogue, changes)
 
     def discard(self) -> None:
         """Start again from an empty index."""

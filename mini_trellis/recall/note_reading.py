@@ -6,7 +6,7 @@ import os
 
 from mini_trellis.errors import UsageError
 from mini_trellis.indexers.note_paths import is_markdown
-from mini_trellis.indexers.passages import TARGET_CHARS, NotePassage
+from mini_trellis.indexers.passages import LONGEST_CHARS, NotePassage
 from mini_trellis.indexers.queries import tagged
 from mini_trellis.indexers.stamps import digest
 from mini_trellis.recall.lineage import Lineages
@@ -132,7 +132,7 @@ def _recut(section: list[NotePassage], fingerprint: str) -> int | None:
     tried = 0
     for number, start in enumerate(starts if len(section) > 1 else ()):
         for end in starts[number + 1 : number + 200]:
-            if end - start > TARGET_CHARS * 4 // 3:
+            if end - start > LONGEST_CHARS:
                 break
             if digest(text[start:end].strip(), len(fingerprint)) == fingerprint:
                 return section[0].offset + start

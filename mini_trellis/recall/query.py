@@ -72,7 +72,8 @@ class Question:
                     for term in unspaced_terms(run, self._vocabulary, stop_words):
                         self._add(term.text, term)
                 elif (bare := run.strip("`\"',;")) in OPERATORS:
-                    is_emphasis = run == "??" != chunk and text.rstrip().endswith(chunk) and chunk.endswith(run)
+                    is_glued_to_the_end = run != chunk and chunk.endswith(run) and text.rstrip().endswith(chunk)
+                    is_emphasis = run == "??" and is_glued_to_the_end
                     if not (self._is_pasted or is_emphasis) and (term := self._signed_term(bare)).counts:
                         self._add(bare, term)
                 else:

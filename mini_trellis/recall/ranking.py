@@ -86,10 +86,11 @@ def _put_answers_first(candidates: list[Candidate], question: Question) -> list[
         if turn.role != "user" or not asking.spots:
             continue
         reply, line = replies.get((turn.origin, turn.turn)), _question_line(asking)
-        if not line and question.is_all_of(turn.text):  # asked in keywords: worth no more than its reply
-            asking.signals["asking"] = weights.ANSWERS
-            asking.score *= weights.ANSWERS
-        if not line:  # a request or a report: it gives way only to a fuller reply that has all of its matches
+        if not line:
+            if question.is_all_of(turn.text):  # asked in keywords: worth no more than its reply
+                asking.signals["asking"] = weights.ANSWERS
+                asking.score *= weights.ANSWERS
+            # A request or a report gives way only to a fuller reply that has all of its matches.
             if reply and asking.spots.keys() <= reply.spots.keys() and len(turn.text) < len(reply.passage.text):
                 reply.score = max(reply.score, asking.score)
                 asking.score *= weights.ASKING
