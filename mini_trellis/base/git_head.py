@@ -1,12 +1,33 @@
 """Tells whether a checkout's history has changed, from Git's files alone. Starting Git would double a recall's time."""
 
 import os
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from mini_trellis.base.environment import Environment
 from mini_trellis.base.files import digest, read_bytes
 from mini_trellis.base.project import GitFolders, git_folders, git_top
 
+if TYPE_CHECKING:
+    from mini_trellis.base.git_log import GitLog
+
 _LARGEST_FILE = 256 * 1024 * 1024  # `packed-refs` has a line for every tag and remote branch.
 _DEEPEST_SYMBOLIC_REF = 5
+
+
+class Head:
+    """A project's HEAD as one operation sees it. Its notes and commits share the log, so Git goes through that once."""
+
+    def __init__(self, root: str, environment: Environment) -> None:
+        self.state = head_state(root, environment.home)
+        self._root = root
+        self._environment = environment
+
+    @cached_property
+    def log(self) -> "GitLog":
+        from mini_trellis.base.git_log import GitLog  # It loads `subprocess`.
+
+        return GitLog(self._root, self._environment)
 
 
 def head_state(root: str, home: str) -> str:

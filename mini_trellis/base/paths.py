@@ -7,12 +7,14 @@ Agents spell one folder in many ways. Codex Desktop writes `\\?\C:\x`, Git Bash 
 import os
 import posixpath
 import sys
+from functools import lru_cache
 
 _WSL_SHARES = ("//wsl$/", "//wsl.localhost/")
 _MACOS_DATA_VOLUME = "/system/volumes/data/"
 _MACOS_PRIVATE = ("/private/tmp/", "/private/var/", "/private/etc/")
 
 
+@lru_cache(maxsize=4096)  # Each call compares the folders of all projects several times.
 def path_key(path: str, system: str = sys.platform) -> str:
     """Returns a text that is equal for all spellings of a path. It is for comparing, never for opening or showing.
 

@@ -42,7 +42,7 @@ class Memory:
         on_progress: Progress | None = None,
         policy: WritePolicy = ON_DEMAND,
     ) -> None:
-        environment = Environment(os.environ if variables is None else variables)
+        environment = Environment(dict(os.environ if variables is None else variables))
         self._corpus = Corpus(os.fspath(cwd), environment, policy, on_warning, on_progress)
 
     @property

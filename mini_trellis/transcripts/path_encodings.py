@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Collection
 
 _THREAD_START = len("rollout-2026-03-01T12-00-00-")
 
@@ -44,15 +44,20 @@ def folder_of(uri: object) -> str | None:
     return f"//{host}/{path}" if scheme == "file" and host else f"/{path}"
 
 
-def replaced_by_reverts(paths: Iterable[str]) -> set[str]:
+def replaced_by_reverts(paths: Collection[str]) -> set[str]:
     """Returns the rollouts of Codex that a later one replaces.
 
     A revert leaves `rollout-TIME-THREAD` as it is, and goes on in a new `rollout-TIME-THREAD_ID`.
     """
-    names = {path: path[path.rfind("rollout-") :].partition(".")[0] for path in paths}
-    latest = {
-        name[_THREAD_START:].partition("_")[0]: name for name in sorted(each for each in names.values() if "_" in each)
-    }
-    if not latest:
-        return set()
-    return {path for path, name in names.items() if latest.get(name[_THREAD_START:].partition("_")[0], name) != name}
+    reverts = sorted(_rollout_name(path) for path in paths if path.rfind("_") > path.rfind("rollout-"))
+    latest = {_thread_of(name): name for name in reverts}
+    names = {path: _rollout_name(path) for path in paths} if latest else {}
+    return {path for path, name in names.items() if latest.get(_thread_of(name), name) != name}
+
+
+def _rollout_name(path: str) -> str:
+    return path[path.rfind("rollout-") :].partition(".")[0]
+
+
+def _thread_of(name: str) -> str:
+    return name[_THREAD_START:].partition("_")[0]

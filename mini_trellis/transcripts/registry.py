@@ -88,7 +88,7 @@ _ROWS = (
         "pi",
         (
             StoreSpec("pi", roots.pi, ("*/*.jsonl",), resumable=True, grouped=True),
-            StoreSpec("pi", roots.pi_moved, ("**/*.jsonl",), resumable=True),
+            StoreSpec("pi", roots.pi_moved, ("**/*.jsonl",), configured=True, resumable=True),
             StoreSpec("pi", patterns=("**/*.jsonl",), resumable=True, in_project=".pi/sessions"),
         ),  # the usual `sessionDir`
         variables=("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"),

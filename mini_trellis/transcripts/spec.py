@@ -1,6 +1,6 @@
 """Defines a row of the registry, and the protocol that its reader module follows."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -35,7 +35,8 @@ class StoreSpec(NamedTuple):
     """One place and format in which an agent keeps conversations.
 
     reader      the module in `readers`
-    roots       the folders to look in, existing or not; it runs on every call, so it does no I/O that it can avoid
+    roots       the folders to look in, existing or not; they follow from the caller's variables alone
+    configured  ...except with this, where `roots` also reads the agent's settings
     patterns    transcripts below a root: `/`-separated names with at most one `*` each, or `**` for any depth.
                 With none, each root is itself the file
     resumable   the files are only ever appended to, and the reader keeps what it must remember in `Source.state`
@@ -52,6 +53,7 @@ class StoreSpec(NamedTuple):
     reader: str
     roots: Callable[[Environment], list[str]] = _no_roots
     patterns: tuple[str, ...] = ()
+    configured: bool = False
     resumable: bool = False
     database: bool = False
     grouped: bool = False
@@ -59,7 +61,7 @@ class StoreSpec(NamedTuple):
     in_project: str | None = None
     in_editor: bool = False
     titles_file: str | None = None
-    replaced: Callable[[Iterable[str]], set[str]] | None = None
+    replaced: Callable[[Collection[str]], set[str]] | None = None
     exports: bool = False
 
     def load(self) -> Reader:

@@ -1,14 +1,14 @@
 """The index of one project's commit messages. While HEAD stays where it is, no process starts."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from mini_trellis.base.environment import Environment
 from mini_trellis.base.errors import BacklogError, MiniTrellisError
 from mini_trellis.base.files import digest
-from mini_trellis.base.git_head import head_state, shallow_commits
+from mini_trellis.base.git_head import Head, shallow_commits
 from mini_trellis.base.project import git_folders, git_top
 from mini_trellis.base.project_config import RecallConfig, load_project_config
 from mini_trellis.indexers.commits.records import BRANCH, REVERTS, Branch, commit_passage, commit_tag
@@ -19,10 +19,6 @@ from mini_trellis.indexers.store.plan import Plan, SourceWarning, Unchanged, Wri
 from mini_trellis.indexers.store.query import tagged
 from mini_trellis.indexers.store.view import DocumentSearch, View
 from mini_trellis.indexers.text.passages import CommitPassage
-
-if TYPE_CHECKING:
-    from mini_trellis.base.git_log import GitLog
-
 
 _SHORTEST_HASH = 7
 
@@ -64,15 +60,15 @@ class CommitIndex:
         self._environment = environment
         self.index = Index(environment, commits_family(root), root)
 
-    def refresh(self, policy: WritePolicy, git_log: "Callable[[], GitLog]") -> Commits:
+    def refresh(self, head: Head, policy: WritePolicy) -> Commits:
         config = load_project_config(self._root, self._environment).recall
-        wanted = Branch(head_state(self._root, self._environment.home), config.commits, tuple(config.exclude))
+        wanted = Branch(head.state, config.commits, tuple(config.exclude))
         if not wanted.head or not wanted.limit:
             if policy.thorough:
                 erase_indexes(self._environment, (commits_family(self._root),))
             return Commits(branch=wanted)
         try:
-            view, _ = self.index.refresh(lambda catalogue: self._scan(catalogue, wanted, config, git_log), policy)
+            view, _ = self.index.refresh(lambda catalogue: self._scan(catalogue, wanted, config, head), policy)
         except BacklogError:
             raise
         except MiniTrellisError as error:  # A `GitError`, whose module is too heavy to import here.
@@ -86,16 +82,14 @@ class CommitIndex:
         folders = git_folders(git_top(self._root, self._environment.home) or self._root)
         return {os.path.join(folders.own, "logs"): False} if folders else {}
 
-    def _scan(
-        self, catalogue: Catalogue, wanted: Branch, config: RecallConfig, git_log: "Callable[[], GitLog]"
-    ) -> Plan:
+    def _scan(self, catalogue: Catalogue, wanted: Branch, config: RecallConfig, head: Head) -> Plan:
         indexed = catalogue.get(BRANCH).get("HEAD", Branch())
         if Branch(indexed.head, indexed.limit, indexed.exclude) == wanted:
             return Unchanged(catalogue)
         from mini_trellis.indexers.commits.changes import CommitChanges  # It is needed only when HEAD has moved.
 
         shallow = tuple(sorted(shallow_commits(self._root, self._environment.home)))
-        return CommitChanges(catalogue, git_log(), wanted._replace(shallow=shallow), config)
+        return CommitChanges(catalogue, head.log, wanted._replace(shallow=shallow), config)
 
 
 def commits_family(root: str) -> str:

@@ -17,7 +17,7 @@ from mini_trellis.indexers.history.index import HISTORY_INDEX, archive_is_curren
 from mini_trellis.indexers.history.packs import LONGEST_SECONDS, UNTIMED, Unpacked
 from mini_trellis.indexers.history.partitions import partition_id
 from mini_trellis.indexers.history.records import EXCLUSIONS_VERSION, FILES, PROJECT_KEYS, FileRecord, SessionRecord
-from mini_trellis.indexers.history.roots import home_roots
+from mini_trellis.indexers.history.roots import HomeRoots
 from mini_trellis.indexers.store.catalogue import Catalogue
 from mini_trellis.indexers.store.generations import erase_indexes
 from mini_trellis.indexers.store.index import Index
@@ -115,7 +115,7 @@ class _ErasurePlan:
     def unaffected_copies(self, environment: Environment, settings: Settings) -> set[str]:
         """Returns the kept copies that hold only what the index holds of a transcript that stays."""
         copies = set()
-        for root in (root for root in home_roots(environment, settings, "all") if root.will_expire):
+        for root in (root for root in HomeRoots(environment).find(settings) if root.will_expire):
             folder = kept_folder(environment, root)
             for transcript, record in self._unaffected_files(root.id):
                 copy = folder.live_copy(transcript)

@@ -1,7 +1,7 @@
 """The index of every agent's history. There is one for each user, and a call checks only its own partitions."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from mini_trellis.base.config import Settings, load_settings
@@ -12,7 +12,7 @@ from mini_trellis.indexers.history.exclusions import Exclusions
 from mini_trellis.indexers.history.partitions import EXCLUDED, UNPLACED, Partition, Scope, Visibility
 from mini_trellis.indexers.history.plan import HistoryPlan, Progress
 from mini_trellis.indexers.history.records import FILES, PROJECT_KEYS, one_line
-from mini_trellis.indexers.history.roots import SourceRoot, home_roots
+from mini_trellis.indexers.history.roots import HomeRoots, SourceRoot
 from mini_trellis.indexers.history.scan import scan_history
 from mini_trellis.indexers.history.turn_search import TurnSearch
 from mini_trellis.indexers.redaction import RULES_VERSION
@@ -58,7 +58,7 @@ class History:
 
     def _repeated_transcripts(self) -> set[str]:
         """Returns the files that a revert has replaced, and the exports of sessions that are indexed anyway."""
-        paths: dict[Callable[[Iterable[str]], set[str]], list[str]] = {}
+        paths: dict[Callable[[Collection[str]], set[str]], list[str]] = {}
         for partition in self.partitions.values():
             if replaced := partition.root.store.replaced:
                 paths.setdefault(replaced, []).extend(self.catalogue.get(FILES.of(partition.id)))
@@ -96,12 +96,13 @@ class History:
 class HistoryIndex:
     def __init__(self, environment: Environment) -> None:
         self._environment = environment
+        self._roots = HomeRoots(environment)
         self.index = Index(environment, HISTORY_INDEX)
 
     def refresh(self, scope: Scope, policy: WritePolicy, progress: Progress | None = None) -> History:
         environment = self._environment
         settings = load_settings(environment)
-        roots = list(home_roots(environment, settings, scope.platform))
+        roots = self._roots.find(settings, scope.platform)
         _prepare_archive(environment, settings, roots)
 
         def scan(catalogue: Catalogue) -> HistoryPlan:

@@ -1,9 +1,9 @@
 """Finds the folders and files in which a caller's agents keep their transcripts."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from mini_trellis.base.config import Settings
+from mini_trellis.base.config import Home, Settings
 from mini_trellis.base.environment import Environment
 from mini_trellis.base.files import digest
 from mini_trellis.base.paths import composed, relative_to
@@ -18,6 +18,7 @@ KEPT_STORES = {
     for name, agent in AGENTS.items()
     if agent.retention
 }
+_CONFIGURED = {name for name, agent in AGENTS.items() if any(store.configured for store in agent.stores)}
 
 
 class SourceRoot:
@@ -86,20 +87,30 @@ class SourceRoot:
         return next((folder for folder in folders if project_key in self.spellings(folder)), None)
 
 
-def home_roots(environment: Environment, settings: Settings, platform: str) -> Iterator[SourceRoot]:
-    """Yields every root that the caller's variables and config name, whether or not it exists."""
-    others = [
-        (Environment({"HOME": home.folder, "USERPROFILE": home.folder, **home.variables}, system), home.mapping)
-        for home in settings.homes
-        for system in ("linux", "darwin", "win32")  # A synced home may come from any of them.
-    ]
-    for agent in _agents(platform):
-        for store in agent.stores:
-            paths: dict[str, dict[str, str]] = {path: {} for path in store.roots(environment)}
-            for home, mapping in others:
-                paths |= {path: mapping for path in store.roots(home) if not paths.get(path)}
-            for path, mapping in paths.items():
-                yield SourceRoot(agent, store, path, mapping)
+class HomeRoots:
+    """Finds the roots that a caller's variables and config name. A server works each of them out once."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+        self._homes: Sequence[Home] = ()
+        self._known: dict[str, list[SourceRoot]] = {}  # By agent.
+
+    def find(self, settings: Settings, platform: str = "all") -> list[SourceRoot]:
+        """Lists the roots, whether or not they exist."""
+        if settings.homes != self._homes:
+            self._homes, self._known = settings.homes, {}
+        for agent in _agents(platform):
+            if agent.name not in self._known or agent.name in _CONFIGURED:
+                self._known[agent.name] = [root for store in agent.stores for root in self._roots_of(agent, store)]
+        return [root for agent in _agents(platform) for root in self._known[agent.name]]
+
+    def _roots_of(self, agent: Agent, store: StoreSpec) -> list[SourceRoot]:
+        paths: dict[str, dict[str, str]] = {path: {} for path in store.roots(self._environment)}
+        for home in self._homes:
+            for system in ("linux", "darwin", "win32"):  # A synced home may come from any of them.
+                far = Environment({"HOME": home.folder, "USERPROFILE": home.folder, **home.variables}, system)
+                paths |= {path: home.mapping for path in store.roots(far) if not paths.get(path)}
+        return [SourceRoot(agent, store, path, mapping) for path, mapping in paths.items()]
 
 
 def project_roots(projects: list[str], platform: str) -> Iterator[SourceRoot]:

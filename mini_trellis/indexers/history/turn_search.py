@@ -55,6 +55,9 @@ class TurnSearch:
         matcher = _Matcher(self._view.every(all_of([query], self._hidden)), self)
         return [matcher.passage(number) for number in sorted(matcher.scores(query))]
 
+    def has_match(self, query: Query) -> bool:
+        return self._view.has_match(all_of([query], self._hidden))
+
     def frequencies(self, field: str, terms: list[str]) -> list[int]:
         """Estimates how many passages have each term, as if they fell into the packs at random."""
         return [count and self._in_passages(count) for count in self._view.frequencies(field, terms)]

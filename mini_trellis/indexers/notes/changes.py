@@ -4,7 +4,7 @@ import os
 
 from mini_trellis.base.environment import Environment
 from mini_trellis.base.files import digest
-from mini_trellis.base.git_log import GitLog
+from mini_trellis.base.git_head import Head
 from mini_trellis.base.local_time import wall_time
 from mini_trellis.indexers.notes import git_dates
 from mini_trellis.indexers.notes.ingest import LARGEST_NOTE_BYTES, Ingested, NoteJob, ingest_all
@@ -38,31 +38,24 @@ class NoteChanges:
     worth_commit = True  # Loading the Markdown parser costs more than a commit.
 
     def __init__(
-        self,
-        root: str,
-        environment: Environment,
-        catalogue: Catalogue,
-        found: Scan,
-        scope: MemoryScope,
-        head: str,
-        log: GitLog | None,
+        self, root: str, environment: Environment, catalogue: Catalogue, found: Scan, scope: MemoryScope, head: Head
     ) -> None:
         self._root = root
         self._catalogue = catalogue
         self._scan = found
         self._known = catalogue.get(FILES)
-        self._log = log or GitLog(root, environment)
+        self._log = head.log
         before = catalogue.get(VERSIONS)
         exclusions = digest(f"{found.config.exclude}{scope.exclusions_version}")
-        self._versions = {"head": head, "exclusions": exclusions, "scope": digest(f"{exclusions}{scope.folders}")}
+        self._versions = {"head": head.state, "exclusions": exclusions, "scope": digest(f"{exclusions}{scope.folders}")}
         self._gone = self._known.keys() - found.notes.keys()
         self._stale = {path for path, note in found.notes.items() if self._has_changed(path, note)}
         if before.get("scope") != self._versions["scope"]:
             self._stale |= {path for path, note in found.notes.items() if note.lines}
         # A shallow clone's state has a second word, and deepening the clone changes the dates of unchanged files.
-        self._times_hold = before.get("head", "").partition(" ")[2] == head.partition(" ")[2]
-        has_moved = before.get("head") != head
-        is_needed = head and (self._stale or has_moved)
+        self._times_hold = before.get("head", "").partition(" ")[2] == head.state.partition(" ")[2]
+        has_moved = before.get("head") != head.state
+        is_needed = head.state and (self._stale or has_moved)
         self._blobs = git_dates.committed_blobs(root, environment, found.notes) if is_needed else {}
         if has_moved:
             self._stale |= {path for path in found.notes.keys() & self._known if self._has_another_date(path)}

@@ -1,22 +1,16 @@
 """The index of one project's notes: its documents, and the memory that agents keep for it."""
 
 import os
-from typing import TYPE_CHECKING
 
 from mini_trellis.base.environment import Environment
 from mini_trellis.base.files import digest
-from mini_trellis.base.git_head import head_state
+from mini_trellis.base.git_head import Head
 from mini_trellis.indexers.notes.paths import DOC_TREES, is_outside
 from mini_trellis.indexers.notes.records import CHECKLIST, NOTES, MemoryScope
 from mini_trellis.indexers.store.catalogue import Catalogue
 from mini_trellis.indexers.store.index import Index
 from mini_trellis.indexers.store.plan import Plan, Unchanged, WritePolicy
 from mini_trellis.indexers.store.view import View
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from mini_trellis.base.git_log import GitLog
 
 NOTES_INDEX = "notes"
 
@@ -36,9 +30,9 @@ class NotesIndex:
         self._environment = environment
         self._watched: tuple[object, dict[str, bool]] = (None, {})
 
-    def refresh(self, scope: MemoryScope, policy: WritePolicy, git_log: "Callable[[], GitLog] | None" = None) -> View:
-        """Returns the notes as they are now. With `git_log`, dating them shares the caller's pass over the log."""
-        return self.index.refresh(lambda catalogue: self._plan(catalogue, scope, policy, git_log), policy)[0]
+    def refresh(self, scope: MemoryScope, head: Head, policy: WritePolicy) -> View:
+        """Returns the notes as they are now."""
+        return self.index.refresh(lambda catalogue: self._plan(catalogue, scope, head, policy), policy)[0]
 
     def folders_to_watch(self, view: View) -> dict[str, bool]:
         """Returns each folder with whether to watch below it. The whole project may hold a `node_modules`."""
@@ -46,13 +40,10 @@ class NotesIndex:
             self._watched = notes, self._note_folders(view)
         return self._watched[1]
 
-    def _plan(
-        self, catalogue: Catalogue, scope: MemoryScope, policy: WritePolicy, git_log: "Callable[[], GitLog] | None"
-    ) -> Plan:
+    def _plan(self, catalogue: Catalogue, scope: MemoryScope, head: Head, policy: WritePolicy) -> Plan:
         root, environment = self.root, self._environment
-        head = head_state(root, environment.home)
         variables = [environment.variables.get(name) for name in NOTES_VARIABLES]
-        context = head, digest(f"{scope.folders}{scope.exclusions_version}{environment.home}{variables}")
+        context = head.state, digest(f"{scope.folders}{scope.exclusions_version}{environment.home}{variables}")
         checklist = catalogue.get(CHECKLIST).get("")
         if checklist and not (policy.thorough and checklist.expires) and checklist.holds(root, context):
             return Unchanged(catalogue)
@@ -63,7 +54,7 @@ class NotesIndex:
         from mini_trellis.indexers.notes.scan import scan
 
         found = scan(root, environment, catalogue, scope, context)
-        return NoteChanges(root, environment, catalogue, found, scope, head, git_log() if git_log else None)
+        return NoteChanges(root, environment, catalogue, found, scope, head)
 
     def _note_folders(self, view: View) -> dict[str, bool]:
         watched = {"": False} | {name: True for name in _WATCHED_TREES if os.path.isdir(os.path.join(self.root, name))}

@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from mini_trellis.base.files import read_bytes
@@ -53,11 +54,7 @@ class Manifest(NamedTuple):
 
 def read_manifest(folder: str) -> Manifest:
     """Raises `OSError` if there is none, and `ValueError` if it is damaged."""
-    fields = json.loads(read_bytes(os.path.join(folder, MANIFEST_FILE), _LARGEST_BYTES))
-    try:
-        return Manifest([_segment(each) for each in fields.pop("segments")], fields.pop("opstamp"), fields)
-    except (AttributeError, KeyError, TypeError) as error:
-        raise ValueError(f"{MANIFEST_FILE} has another shape") from error
+    return _parse(_content(folder))
 
 
 def is_segment_file(name: str) -> bool:
@@ -70,9 +67,9 @@ def is_intact(folder: str) -> bool:
     Tantivy may answer wrongly from an overwritten segment, without an error.
     """
     try:
-        names = read_manifest(folder).files
+        paths = _listed_paths(folder, _content(folder))
         written = os.stat(os.path.join(folder, MANIFEST_FILE)).st_mtime_ns
-        return all(os.stat(f"{folder}{os.sep}{name}").st_mtime_ns <= written for name in names)
+        return all(os.stat(path).st_mtime_ns <= written for path in paths)
     except (OSError, ValueError):
         return False
 
@@ -84,6 +81,23 @@ def link_index(folder: str, manifest: Manifest, target: str) -> None:
         link(os.path.join(folder, name), os.path.join(target, name))
     with open(os.path.join(target, MANIFEST_FILE), "wb") as file:
         file.write(manifest.encode())
+
+
+def _content(folder: str) -> bytes:
+    return read_bytes(os.path.join(folder, MANIFEST_FILE), _LARGEST_BYTES)
+
+
+def _parse(content: bytes) -> Manifest:
+    fields = json.loads(content)
+    try:
+        return Manifest([_segment(each) for each in fields.pop("segments")], fields.pop("opstamp"), fields)
+    except (AttributeError, KeyError, TypeError) as error:
+        raise ValueError(f"{MANIFEST_FILE} has another shape") from error
+
+
+@lru_cache  # A server checks the same commit at every call.
+def _listed_paths(folder: str, content: bytes) -> list[str]:
+    return [f"{folder}{os.sep}{name}" for name in _parse(content).files]
 
 
 def _segment(fields: dict[str, Any]) -> Segment:

@@ -20,6 +20,9 @@ class MemorySegment:
         found = sorted(self._matching(query))
         return [self._documents[number] for number in found], len(found)
 
+    def has_match(self, query: Query) -> bool:
+        return bool(self._matching(query))
+
     def frequencies(self, field: str, terms: list[str]) -> list[int]:
         postings = self._postings_of(field)
         return [len(postings.get(term, ())) for term in terms]

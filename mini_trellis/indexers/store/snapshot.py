@@ -46,6 +46,9 @@ class Snapshot:
         addresses, total = self._addresses(for_tantivy(query), limit, count)
         return self._fetch(addresses), total
 
+    def has_match(self, query: Query) -> bool:
+        return bool(self._addresses(for_tantivy(query), 1)[0])
+
     def frequencies(self, field: str, terms: list[str]) -> list[int]:
         if not self._searcher:
             return [0] * len(terms)

@@ -28,8 +28,7 @@ class View:
         """Returns up to `limit` of each layer's best documents. The layers' scores do not compare, so none is given."""
         documents, total = [], 0
         for layer in self._layers:
-            mask = self._mask if layer is self.catalogue.snapshot else None
-            found, matching = layer.search(all_of([query], mask), limit, count)
+            found, matching = layer.search(self._unmasked(query, layer), limit, count)
             documents += found
             total += matching
         return documents, total
@@ -38,13 +37,23 @@ class View:
         documents, total = self.search(query, _FIRST_PAGE, count=True)
         return documents if len(documents) == total else self.search(query, total)[0]
 
+    def has_match(self, query: Query) -> bool:
+        return any(layer.has_match(self._unmasked(query, layer)) for layer in self._layers)
+
     def frequencies(self, field: str, terms: list[str]) -> list[int]:
         """Counts the documents that have each term. Deleted ones count until their segment is written again."""
-        columns = [layer.frequencies(field, terms) for layer in self._layers]
-        return [sum(counts) for counts in zip(*columns, strict=True)]
+        return summed([layer.frequencies(field, terms) for layer in self._layers])
 
     def starting_with(self, field: str, prefix: str, limit: int) -> list[str]:
         return [term for layer in self._layers for term in layer.starting_with(field, prefix, limit)]
+
+    def _unmasked(self, query: Query, layer: Snapshot | MemorySegment) -> Query:
+        return all_of([query], self._mask) if layer is self.catalogue.snapshot else query
+
+
+def summed(columns: list[list[int]]) -> list[int]:
+    """Adds up the counts that several indexes give for the same terms."""
+    return columns[0] if len(columns) == 1 else list(map(sum, zip(*columns, strict=True)))
 
 
 Found = TypeVar("Found", covariant=True)
@@ -59,6 +68,9 @@ class PassageSearch(Protocol[Found]):
         """Returns about `limit` of the best passages, in no order."""
 
     def every(self, query: Query) -> Sequence[Found]: ...
+
+    def has_match(self, query: Query) -> bool:
+        """Tells whether any passage is likely to match, without reading one."""
 
     def frequencies(self, field: str, terms: list[str]) -> list[int]:
         """Counts the passages that have each term."""
@@ -80,6 +92,9 @@ class DocumentSearch(Generic[Found]):
 
     def every(self, query: Query) -> list[Found]:
         return [self._passage_of(document) for document in self._view.every(query)]
+
+    def has_match(self, query: Query) -> bool:
+        return self._view.has_match(query)
 
     def frequencies(self, field: str, terms: list[str]) -> list[int]:
         return self._view.frequencies(field, terms)

@@ -3,13 +3,12 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from mini_trellis.base.config import load_settings
 from mini_trellis.base.environment import Environment
 from mini_trellis.base.errors import MiniTrellisError, UsageError
-from mini_trellis.base.git_head import head_state
-from mini_trellis.base.identity.projects import project_folders
+from mini_trellis.base.git_head import Head
 from mini_trellis.base.paths import is_within, relative_to
 from mini_trellis.base.project import find_root
 from mini_trellis.indexers.commits.index import CommitIndex, Commits
@@ -25,9 +24,6 @@ from mini_trellis.indexers.store.snapshot import DamagedIndexError
 from mini_trellis.indexers.store.view import View
 from mini_trellis.recall.core.notes import Notes
 from mini_trellis.recall.results import Notice
-
-if TYPE_CHECKING:
-    from mini_trellis.base.git_log import GitLog
 
 Result = TypeVar("Result")
 
@@ -52,8 +48,10 @@ class Corpus:
         self.notes_index = NotesIndex(find_root(self.cwd, environment.home), environment)
         self.commit_index = CommitIndex(self.root, environment)
         self._other_notes: dict[str, NotesIndex] = {}
-        self._git_logs: dict[str, GitLog] = {}
+        # These three are looked up once for each operation.
+        self._exclusions: Exclusions | None = None
         self._folders: dict[str, list[str]] = {}
+        self._heads: dict[str, Head] = {}
         self._policy = policy
         self._on_warning = on_warning
         self._on_progress = on_progress
@@ -68,24 +66,28 @@ class Corpus:
         return [self.notes_index.index, self.commit_index.index, self.history_index.index, *others]
 
     def exclusions(self) -> Exclusions:
-        return Exclusions(self.environment, load_settings(self.environment))
+        if not (self._exclusions and self._exclusions.is_current()):
+            self._exclusions = Exclusions(self.environment, load_settings(self.environment))
+        return self._exclusions
 
     def notes(self, policy: WritePolicy | None = None) -> Notes:
-        return Notes(self.notes_index.refresh(self._memory_scope(self.root), policy or self._policy, self._git_log))
+        return Notes(self._refresh_notes(self.notes_index, policy or self._policy))
 
     def notes_of(self, root: str, policy: WritePolicy | None = None) -> View:
         """Returns the notes of another project. The watcher does not index those, so even its answers commit them."""
         if root not in self._other_notes:
             self._other_notes[root] = NotesIndex(root, self.environment)
-        return self._other_notes[root].refresh(self._memory_scope(root), policy or self._policy._replace(commits=True))
+        return self._refresh_notes(self._other_notes[root], policy or self._policy._replace(commits=True))
 
     def commits(self, policy: WritePolicy | None = None) -> Commits:
-        return self.commit_index.refresh(policy or self._policy, self._git_log)
+        return self.commit_index.refresh(self._head(self.root), policy or self._policy)
 
     def folders(self, root: str) -> list[str]:
-        """Lists every folder that a project has had, once for each operation."""
+        """Lists every folder that a project has had."""
         if root not in self._folders:
-            self._folders[root] = project_folders(root, self.environment)
+            projects = self.exclusions().projects
+            self._folders[root] = projects.folders(root)
+            projects.sightings.save()
         return self._folders[root]
 
     def history(
@@ -100,14 +102,16 @@ class Corpus:
             return Scope(folders, named, everywhere and not under, platform)
 
         history = self.history_in(scope(), policy)
-        if history.saw_new_folders:  # A session that was just found may have led to another clone of this project.
-            self._folders.clear()
-            if (wider := scope()) != history.scope:
-                return self.history_in(wider, policy)
+        # A session that was just found may have led to another clone of this project.
+        if history.saw_new_folders and (wider := scope()) != history.scope:
+            return self.history_in(wider, policy)
         return history
 
     def history_in(self, scope: Scope, policy: WritePolicy | None = None) -> History:
-        return self.history_index.refresh(scope, policy or self._policy, self._on_progress)
+        history = self.history_index.refresh(scope, policy or self._policy, self._on_progress)
+        if history.saw_new_folders:
+            self._drop_lookups()
+        return history
 
     def relative(self, path: str, flag: str) -> str:
         """Turns a path as typed, from the caller's folder or from the root, into a `/`-separated one below the root."""
@@ -134,8 +138,7 @@ class Corpus:
                     if index.folder == damage.folder:
                         index.repair()
             finally:
-                self._git_logs.clear()
-                self._folders.clear()
+                self._drop_lookups()
                 if sys.platform == "win32":  # No process there can delete a file that a server keeps mapped.
                     for index in self.indexes:
                         index.release()
@@ -158,19 +161,23 @@ class Corpus:
         messages = {code: message for index in self.indexes for code, message in index.take_warnings().items()}
         return [{"code": code, "message": message} for code, message in messages.items()]
 
-    def _memory_scope(self, root: str) -> MemoryScope:
-        exclusions, folders = self.exclusions(), self.folders(root)
-        return MemoryScope(
-            folders,
+    def _refresh_notes(self, notes: NotesIndex, policy: WritePolicy) -> View:
+        exclusions = self.exclusions()
+        scope = MemoryScope(
+            self.folders(notes.root),
             exclusions.excludes_folder,
             exclusions.excludes_id,
             exclusions.version,
             not exclusions.names_folders,
         )
+        return notes.refresh(scope, self._head(notes.root), policy)
 
-    def _git_log(self) -> "GitLog":
-        """Returns the log that this operation's notes and commits share, so that Git goes through it once."""
-        from mini_trellis.base.git_log import GitLog  # It loads `subprocess`.
+    def _head(self, root: str) -> Head:
+        if root not in self._heads:
+            self._heads[root] = Head(root, self.environment)
+        return self._heads[root]
 
-        head = head_state(self.root, self.environment.home)
-        return self._git_logs.setdefault(head, GitLog(self.root, self.environment))
+    def _drop_lookups(self) -> None:
+        self._exclusions = None
+        self._folders.clear()
+        self._heads.clear()

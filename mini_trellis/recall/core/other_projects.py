@@ -16,7 +16,7 @@ from mini_trellis.indexers.store.generations import indexed_projects
 from mini_trellis.indexers.store.plan import SourceWarning, WritePolicy
 from mini_trellis.indexers.store.query import Query
 from mini_trellis.indexers.store.snapshot import DamagedIndexError
-from mini_trellis.indexers.store.view import View
+from mini_trellis.indexers.store.view import View, summed
 from mini_trellis.indexers.text.passages import NotePassage
 from mini_trellis.recall.core.corpus import Corpus
 from mini_trellis.recall.core.notes import Notes, seen_from_afar
@@ -100,9 +100,11 @@ class _JoinedSearch:
     def every(self, query: Query) -> list[NotePassage]:
         return self._gather(lambda view: view.every(query))
 
+    def has_match(self, query: Query) -> bool:
+        return any(view.has_match(query) for view in self._views.values())
+
     def frequencies(self, field: str, terms: list[str]) -> list[int]:
-        columns = [view.frequencies(field, terms) for view in self._views.values()]
-        return [sum(counts) for counts in zip(*columns, strict=True)]
+        return summed([view.frequencies(field, terms) for view in self._views.values()])
 
     def starting_with(self, field: str, prefix: str, limit: int) -> list[str]:
         return [term for view in self._views.values() for term in view.starting_with(field, prefix, limit)]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import log
 
-from mini_trellis.indexers.store.view import PassageSearch
+from mini_trellis.indexers.store.view import PassageSearch, summed
 from mini_trellis.indexers.text.analysis import STEMS, grams
 from mini_trellis.indexers.text.scripts import ACCENTED_MARKER
 from mini_trellis.recall.query.wordlists import (
@@ -45,8 +45,8 @@ class Vocabulary:
 
     def counts(self, field: str, terms: list[str]) -> dict[str, int]:
         """Returns the terms that occur, each with its document frequency."""
-        columns = [view.frequencies(field, terms) for view in self._views]
-        return {term: total for term, *row in zip(terms, *columns, strict=True) if (total := sum(row))}
+        totals = summed([view.frequencies(field, terms) for view in self._views])
+        return {term: total for term, total in zip(terms, totals, strict=False) if total}  # There may be no view.
 
     def forms(self, word: str) -> dict[str, int]:
         """Returns a word's known spellings: its inflections, with a hyphen too, or a hash at other lengths."""

@@ -61,7 +61,7 @@ class Pool:
         query = any_of(
             [queries.phrase(each.split()) for each in words] + [queries.term("label_words", each) for each in words]
         )
-        return bool(self.view.best(all_of([query, *self._filters], self._unless), 1))
+        return self.view.has_match(all_of([query, *self._filters], self._unless))
 
     def turns(self, wanted: dict[tuple[str, str, str], set[int]]) -> list[Passage]:
         """Returns the dialogue at some turns of some sessions."""

@@ -19,7 +19,7 @@ from mini_trellis.indexers.history.archive.layout import (
 )
 from mini_trellis.indexers.history.exclusions import Exclusions
 from mini_trellis.indexers.history.forget_list import forget_list_path
-from mini_trellis.indexers.history.roots import ENCODED, KEPT_STORES, SourceRoot, home_roots
+from mini_trellis.indexers.history.roots import ENCODED, KEPT_STORES, SourceRoot, HomeRoots
 from mini_trellis.indexers.history.spellings import Subtrees
 from mini_trellis.indexers.redaction import RULES_VERSION
 from mini_trellis.indexers.redaction.scan import redact
@@ -73,7 +73,7 @@ def readable_copies(environment: Environment, *states: str) -> Iterator[KeptCopy
 def lying_in(environment: Environment, settings: Settings, folders: list[str]) -> Callable[[KeptCopy], bool]:
     """Returns a test of whether a copy belongs to some folders, by the key it was given or by today's path mapping."""
     subtrees, projects = Subtrees(folders), Projects(environment)
-    roots = {kept_folder(environment, root).path: root for root in home_roots(environment, settings, "all")}
+    roots = {kept_folder(environment, root).path: root for root in HomeRoots(environment).find(settings)}
 
     def lies_in(copy: KeptCopy) -> bool:
         agent, key = copy.header.agent, copy.header.place
