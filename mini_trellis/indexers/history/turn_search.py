@@ -18,6 +18,7 @@ from mini_trellis.indexers.store.query import (
     tagged,
 )
 from mini_trellis.indexers.store.schema import ANALYZERS
+from mini_trellis.indexers.store.snapshot import Limit
 from mini_trellis.indexers.store.view import View
 from mini_trellis.indexers.text.analysis import is_boundary, unaccent
 from mini_trellis.indexers.text.passages import TurnPassage
@@ -39,16 +40,17 @@ class TurnSearch:
         self._packs, *digits = view.frequencies("tags", [PACK, *COUNT_TAGS])
         self.size = sum(count << digit for digit, count in enumerate(digits))
 
-    def best(self, query: Query, limit: int) -> list[TurnPassage]:
-        """Returns up to `limit` of the best passages, in no order."""
-        wanted = limit
+    def best(self, query: Query, limit: Limit) -> list[TurnPassage]:
+        """Returns the best passages, in no order."""
+        wanted = limit.most
         while True:
-            packs, _ = self._view.search(all_of([query], self._hidden), wanted)
+            packs = self._view.best(all_of([query], self._hidden), limit._replace(most=wanted))
             matcher = _Matcher(packs, self)
             scores = matcher.scores(query)
             # A pack may match by words that lie in different turns, so more packs may be needed.
-            if len(scores) >= limit or len(packs) < wanted or wanted >= limit * _MOST_PACKS_PER_PASSAGE:
-                return [matcher.passage(number) for number in sorted(scores, key=lambda each: -scores[each])[:limit]]
+            if len(scores) >= limit.most or len(packs) < wanted or wanted >= limit.most * _MOST_PACKS_PER_PASSAGE:
+                ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+                return [matcher.passage(number) for number in ranked[: limit.cut([scores[each] for each in ranked])]]
             wanted *= 4
 
     def every(self, query: Query) -> list[TurnPassage]:

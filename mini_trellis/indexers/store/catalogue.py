@@ -62,7 +62,7 @@ class Catalogue:
             return self._edited[table.name]
         decoded = self.snapshot.tables
         if table.name not in decoded:
-            found, _ = self.snapshot.search(tagged([_tag_of(table)]), 1)
+            found = self.snapshot.every(tagged([_tag_of(table)]))
             stored = found[0].details if found else {}
             decoded[table.name] = {key: table.decode(value) for key, value in stored.items()}
         return cast("Mapping[str, Value]", decoded[table.name])

@@ -6,6 +6,7 @@ It has no scores and no limit: every match becomes a candidate, and ranking orde
 from mini_trellis.indexers.store.documents import Document, analyse
 from mini_trellis.indexers.store.query import AllOf, AnyOf, PairStarting, Phrase, Query, Range, Scaled, Term
 from mini_trellis.indexers.store.schema import ANALYZERS
+from mini_trellis.indexers.store.snapshot import Limit
 
 
 class MemorySegment:
@@ -16,9 +17,11 @@ class MemorySegment:
         self._fields = [fields for _, fields in analysed]
         self._postings: dict[str, dict[str, set[int]]] = {}
 
-    def search(self, query: Query, limit: int, count: bool = False) -> tuple[list[Document], int]:
-        found = sorted(self._matching(query))
-        return [self._documents[number] for number in found], len(found)
+    def best(self, query: Query, limit: Limit) -> list[Document]:
+        return self.every(query)
+
+    def every(self, query: Query) -> list[Document]:
+        return [self._documents[number] for number in sorted(self._matching(query))]
 
     def has_match(self, query: Query) -> bool:
         return bool(self._matching(query))

@@ -2,17 +2,32 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import tantivy
 
 from mini_trellis.indexers.store.documents import DECODING_ERRORS, Document, decode
 from mini_trellis.indexers.store.query import Query, for_tantivy
 
+_FIRST_PAGE = 256
+
 
 class DamagedIndexError(Exception):
     def __init__(self, folder: str | None) -> None:
         super().__init__(f"the index in {folder} is damaged")
         self.folder = folder
+
+
+class Limit(NamedTuple):
+    """How many of the best matches are wanted. After the first `least`, they must score `share` of the best one."""
+
+    most: int
+    least: int = 0
+    share: float = 0.0
+
+    def cut(self, scores: list[float]) -> int:
+        """Counts how many to take of some scores, which are given best first."""
+        return max(self.least, sum([score >= scores[0] * self.share for score in scores[: self.most]]))
 
 
 def is_panic(error: BaseException) -> bool:
@@ -41,13 +56,16 @@ class Snapshot:
         self._searcher = index.searcher() if index else None
         self.size = self._searcher.num_docs if self._searcher else 0
 
-    def search(self, query: Query, limit: int, count: bool = False) -> tuple[list[Document], int]:
-        """Returns the best documents, in no order, and how many match if `count` asks for that."""
-        addresses, total = self._addresses(for_tantivy(query), limit, count)
-        return self._fetch(addresses), total
+    def best(self, query: Query, limit: Limit) -> list[Document]:
+        """Returns the best documents, in no order."""
+        hits = self._hits(for_tantivy(query), limit.most)
+        return self._fetch([address for _, address in hits[: limit.cut([score for score, _ in hits])]])
+
+    def every(self, query: Query) -> list[Document]:
+        return self._fetch(self._addresses(for_tantivy(query)))
 
     def has_match(self, query: Query) -> bool:
-        return bool(self._addresses(for_tantivy(query), 1)[0])
+        return bool(self._hits(for_tantivy(query), 1))
 
     def frequencies(self, field: str, terms: list[str]) -> list[int]:
         if not self._searcher:
@@ -63,20 +81,24 @@ class Snapshot:
 
     def segments_matching(self, query: Query) -> set[int]:
         """Returns the positions, in the commit's list, of the segments that hold a match."""
-        return {address.segment_ord for address in self._addresses(for_tantivy(query), self.size)[0]}
+        return {address.segment_ord for address in self._addresses(for_tantivy(query))}
 
     def documents_in(self, segments: set[int]) -> Iterator[Document]:
         """Yields the live documents of the segments at these positions, a segment at a time."""
-        addresses = self._addresses(tantivy.Query.all_query(), self.size)[0] if segments else []
+        addresses = self._addresses(tantivy.Query.all_query()) if segments else []
         for segment in sorted(segments):
             yield from self._fetch([address for address in addresses if address.segment_ord == segment])
 
-    def _addresses(self, query: tantivy.Query, limit: int, count: bool = False) -> tuple[list[tantivy.DocAddress], int]:
+    def _addresses(self, query: tantivy.Query) -> list[tantivy.DocAddress]:
+        """Lists every match. Tantivy reserves room for its whole limit, so a small one is tried first."""
+        hits = self._hits(query, _FIRST_PAGE)
+        return [address for _, address in (hits if len(hits) < _FIRST_PAGE else self._hits(query, self.size))]
+
+    def _hits(self, query: tantivy.Query, limit: int) -> list[tuple[float, tantivy.DocAddress]]:
         if not self._searcher or not self.size:
-            return [], 0
+            return []
         with reading(self.folder):
-            found = self._searcher.search(query, max(min(limit, self.size), 1), count=count)
-            return [address for _, address in found.hits], found.count or 0  # type: ignore[attr-defined]
+            return self._searcher.search(query, max(min(limit, self.size), 1), count=False).hits
 
     def _fetch(self, addresses: list[tantivy.DocAddress]) -> list[Document]:
         if not self._searcher:

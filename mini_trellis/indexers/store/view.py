@@ -7,9 +7,7 @@ from mini_trellis.indexers.store.catalogue import Catalogue
 from mini_trellis.indexers.store.documents import Document
 from mini_trellis.indexers.store.memory_segment import MemorySegment
 from mini_trellis.indexers.store.query import Query, all_of, tagged
-from mini_trellis.indexers.store.snapshot import Snapshot
-
-_FIRST_PAGE = 256
+from mini_trellis.indexers.store.snapshot import Limit, Snapshot
 
 
 class View:
@@ -24,18 +22,12 @@ class View:
         self.size = sum(layer.size for layer in self._layers)
         self.has_large_overlay = isinstance(overlay, Snapshot)
 
-    def search(self, query: Query, limit: int, count: bool = False) -> tuple[list[Document], int]:
-        """Returns up to `limit` of each layer's best documents. The layers' scores do not compare, so none is given."""
-        documents, total = [], 0
-        for layer in self._layers:
-            found, matching = layer.search(self._unmasked(query, layer), limit, count)
-            documents += found
-            total += matching
-        return documents, total
+    def best(self, query: Query, limit: Limit) -> list[Document]:
+        """Returns each layer's best documents. The layers' scores do not compare, so none is given."""
+        return [each for layer in self._layers for each in layer.best(self._unmasked(query, layer), limit)]
 
     def every(self, query: Query) -> list[Document]:
-        documents, total = self.search(query, _FIRST_PAGE, count=True)
-        return documents if len(documents) == total else self.search(query, total)[0]
+        return [each for layer in self._layers for each in layer.every(self._unmasked(query, layer))]
 
     def has_match(self, query: Query) -> bool:
         return any(layer.has_match(self._unmasked(query, layer)) for layer in self._layers)
@@ -64,8 +56,8 @@ class PassageSearch(Protocol[Found]):
 
     size: int
 
-    def best(self, query: Query, limit: int) -> Sequence[Found]:
-        """Returns about `limit` of the best passages, in no order."""
+    def best(self, query: Query, limit: Limit) -> Sequence[Found]:
+        """Returns the best passages, in no order."""
 
     def every(self, query: Query) -> Sequence[Found]: ...
 
@@ -87,8 +79,8 @@ class DocumentSearch(Generic[Found]):
         self._view = view
         self._passage_of = passage_of
 
-    def best(self, query: Query, limit: int) -> list[Found]:
-        return [self._passage_of(document) for document in self._view.search(query, limit)[0]]
+    def best(self, query: Query, limit: Limit) -> list[Found]:
+        return [self._passage_of(document) for document in self._view.best(query, limit)]
 
     def every(self, query: Query) -> list[Found]:
         return [self._passage_of(document) for document in self._view.every(query)]

@@ -56,7 +56,7 @@ _GO_AHEADS = _cues("""
 """)
 
 _SENTENCE_ENDS = (". ", "! ", "? ", " — ", " - ", "; ", "。", "！", "？", "；")
-_PAUSES = str.maketrans({"’": "'", **dict.fromkeys(",.!?:;*\n，。！？：；、", " ")})
+_PAUSES = ",.!?:;*，。！？：；、"
 _LONGEST_NARRATION = 500
 _SHORTEST_FINDING = 70  # what a remark must say beside its intentions to be worth showing
 _OPENING_CHARS = 120
@@ -80,7 +80,8 @@ def is_intention(sentence: str) -> bool:
     """Tells whether one sentence announces the agent's next step, and gives no reason for it."""
     words = _words(sentence)
     in_sequence = False
-    while filler := next((each for each in _FILLERS if words.startswith(each)), None):
+    while words.startswith(_FILLERS):
+        filler = next(filter(words.startswith, _FILLERS))
         in_sequence |= filler in _SEQUENCE_WORDS
         words = words[len(filler) :].lstrip()
     is_chore = in_sequence and (words.startswith(_CHORES) or (words.startswith("the ") and words.count(" ") < 5))
@@ -125,7 +126,11 @@ def _gives_a_fact(text: str) -> bool:
 
 def _words(text: str) -> str:
     """Returns the text in lower case, with one space after each word and no punctuation."""
-    return " ".join(text.lower().translate(_PAUSES).split()) + " "
+    text = text.lower().replace("’", "'")
+    for pause in _PAUSES:  # `str.translate` takes several times as long on Chinese.
+        if pause in text:
+            text = text.replace(pause, " ")
+    return " ".join(text.split()) + " "
 
 
 def _has(text: str, cues: tuple[str, ...]) -> bool:

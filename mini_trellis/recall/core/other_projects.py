@@ -15,7 +15,7 @@ from mini_trellis.indexers.store.documents import Document
 from mini_trellis.indexers.store.generations import indexed_projects
 from mini_trellis.indexers.store.plan import SourceWarning, WritePolicy
 from mini_trellis.indexers.store.query import Query
-from mini_trellis.indexers.store.snapshot import DamagedIndexError
+from mini_trellis.indexers.store.snapshot import DamagedIndexError, Limit
 from mini_trellis.indexers.store.view import View, summed
 from mini_trellis.indexers.text.passages import NotePassage
 from mini_trellis.recall.core.corpus import Corpus
@@ -94,8 +94,8 @@ class _JoinedSearch:
         self._views = views
         self._is_visible = is_visible
 
-    def best(self, query: Query, limit: int) -> list[NotePassage]:
-        return self._gather(lambda view: view.search(query, limit)[0])
+    def best(self, query: Query, limit: Limit) -> list[NotePassage]:
+        return self._gather(lambda view: view.best(query, limit))
 
     def every(self, query: Query) -> list[NotePassage]:
         return self._gather(lambda view: view.every(query))

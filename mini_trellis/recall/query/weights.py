@@ -48,7 +48,9 @@ LABEL_OCCURRENCES = 1.5  # ...and towards frequency, so that a section need not 
 DATE_FADE_DAYS = 7  # things are told some days after they happen
 
 # Tantivy picks the candidates by BM25. These bring its choice closer to the signals above.
-POOL_HITS, POOL_PER_HIT = 6, 4  # the pool is that of this many hits at least
+POOL_HITS, POOL_PER_HIT = 6, 6  # the pool is that of this many hits at least
+HISTORY_POOL_SHARE = 0.3
+NOTES_POOL_SHARE = 0.6  # beyond one candidate for each hit, they must have this share of the best one's score
 EXPANDED_SHARE = 0.3  # the exchanges whose requests and conclusions are fetched, as a share of the pool
 PRESENCE_RETRIEVAL = 0.4
 LABEL_RETRIEVAL = 0.9

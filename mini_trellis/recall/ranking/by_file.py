@@ -7,6 +7,7 @@ from mini_trellis.base.paths import composed
 from mini_trellis.indexers.commits.records import path_tag
 from mini_trellis.indexers.history.packs import file_tag
 from mini_trellis.indexers.store.query import Query, all_of, any_of, tagged
+from mini_trellis.indexers.store.snapshot import Limit
 from mini_trellis.indexers.text.analysis import CASED_WORDS, unaccent
 from mini_trellis.indexers.text.passages import Passage, TurnPassage
 from mini_trellis.recall.core.corpus import Corpus
@@ -37,7 +38,9 @@ def rank_about_file(
     variants = {tuple(phrase_words(name)), tuple(word.lower() for word in CASED_WORDS.analyze(name))}
     naming = any_of([phrase_query(Phrase(list(words))) for words in variants if words])
     with_query = all_of([naming, any_term(query, search.vocabulary, False)])
-    named = [each for pool in search.pools for wanted in (naming, with_query) for each in pool.best(wanted, size)]
+    named = [
+        each for pool in search.pools for wanted in (naming, with_query) for each in pool.best(wanted, Limit(size))
+    ]
     edited = [
         each for pool in search.pools if not pool.is_notes for each in _around_edits(search, pool, spellings, size)
     ]
@@ -91,7 +94,7 @@ def _commits_to(pool: Pool, path: str, words: Query, size: int) -> list[Passage]
     """Returns the latest commits that changed the file, and those of its commits that best match the query."""
     changed = tagged([path_tag(composed(path))])
     latest = sorted(pool.every(changed), key=lambda commit: -(commit.time or 0))[:size]
-    return latest + pool.best(all_of([changed, words]), size) if latest else []
+    return latest + pool.best(all_of([changed, words]), Limit(size)) if latest else []
 
 
 def _around_edits(search: Search, pool: Pool, spellings: list[str], size: int) -> list[Passage]:

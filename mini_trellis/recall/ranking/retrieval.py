@@ -17,6 +17,7 @@ from mini_trellis.indexers.store.query import (
     tagged,
 )
 from mini_trellis.indexers.store.schema import tag
+from mini_trellis.indexers.store.snapshot import Limit
 from mini_trellis.indexers.store.view import PassageSearch
 from mini_trellis.indexers.text.analysis import grams, is_unspaced
 from mini_trellis.indexers.text.passages import Passage
@@ -45,14 +46,16 @@ class Pool:
     def without(self, unwanted: Query) -> Pool:
         return Pool(self.view, self.is_notes, self._filters, [*(self._unless or []), unwanted])
 
-    def best(self, query: Query, limit: int) -> list[Passage]:
+    def best(self, query: Query, limit: Limit) -> list[Passage]:
         """Returns the best passages. Forks can fill the list with copies, so it grows until enough of it differs."""
-        wanted = limit
+        growth = 1
         while True:
+            wanted = Limit(limit.most * growth, limit.least * growth, limit.share)
             found = self.view.best(all_of([query, *self._filters], self._unless), wanted)
-            if len(found) < wanted or wanted >= limit * _MOST_COPIES or len({each.text for each in found}) * 2 > limit:
+            is_exhausted = len(found) < (wanted.least or wanted.most)
+            if is_exhausted or growth >= _MOST_COPIES or len({each.text for each in found}) * 2 * growth > len(found):
                 return list(found)
-            wanted *= 4
+            growth *= 4
 
     def every(self, query: Query) -> list[Passage]:
         return list(self.view.every(all_of([query, *self._filters], self._unless)))

@@ -9,6 +9,7 @@ from mini_trellis.indexers.history.index import History
 from mini_trellis.indexers.notes.records import note_tag
 from mini_trellis.indexers.store.query import all_of, tagged, within
 from mini_trellis.indexers.store.schema import tag
+from mini_trellis.indexers.store.snapshot import Limit
 from mini_trellis.indexers.text.passages import HISTORY_KINDS, NOTE_KINDS
 from mini_trellis.recall.core.filters import Filters
 from mini_trellis.recall.core.notes import Notes
@@ -83,9 +84,10 @@ def retrieve(search: Search, size: int) -> list[Candidate]:
     candidates: list[Candidate] = []
     for pool in search.pools if query.terms else ():
         wanted = any_term(query, search.vocabulary, pool.is_notes)
-        passages = pool.best(wanted, size)
-        if query.period and len(passages) >= size:
-            passages += pool.best(all_of([wanted, within("time", *query.period)]), size // 2)
+        share = weights.NOTES_POOL_SHARE if pool.is_notes else weights.HISTORY_POOL_SHARE
+        passages = pool.best(wanted, Limit(size, size // weights.POOL_PER_HIT, share))
+        if query.period:
+            passages += pool.best(all_of([wanted, within("time", *query.period)]), Limit(size // 2))
         found = match_new(passages, query)
         if search.history and not pool.is_notes:
             found = expand(found, query, pool, search.history, round(size * weights.EXPANDED_SHARE))

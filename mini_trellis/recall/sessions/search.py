@@ -3,6 +3,7 @@
 import time
 
 from mini_trellis.base.errors import UsageError
+from mini_trellis.indexers.store.snapshot import Limit
 from mini_trellis.indexers.text.passages import TurnPassage
 from mini_trellis.recall.core.arguments import not_negative
 from mini_trellis.recall.core.current_session import find_current_session
@@ -52,12 +53,12 @@ def _matching_turns(conversations: Conversations, query: str, limit: int) -> lis
     found = []
     if required:
         size = max(_FEWEST_PASSAGES, limit * _PASSAGES_PER_SESSION)
-        found = pool.best(every_term(required), size)
+        found = pool.best(every_term(required), Limit(size))
         if not found:  # a keyword may be the start of a word
             for term in (term for term in required if len(term.typed) >= _SHORTEST_START):
                 for word in history.turns.starting_with("words", term.typed, _MOST_COMPLETIONS):
                     term.add_form(word, 1, weights.INFLECTION)
-            found = pool.best(every_term(required), size)
+            found = pool.best(every_term(required), Limit(size))
     for term in required:
         if term.typed != term.text:
             conversations.corpus.warn(

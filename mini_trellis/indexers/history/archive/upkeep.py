@@ -19,7 +19,7 @@ from mini_trellis.indexers.history.archive.layout import (
 )
 from mini_trellis.indexers.history.exclusions import Exclusions
 from mini_trellis.indexers.history.forget_list import forget_list_path
-from mini_trellis.indexers.history.roots import ENCODED, KEPT_STORES, SourceRoot, HomeRoots
+from mini_trellis.indexers.history.roots import ENCODED, KEPT_STORES, HomeRoots, SourceRoot
 from mini_trellis.indexers.history.spellings import Subtrees
 from mini_trellis.indexers.redaction import RULES_VERSION
 from mini_trellis.indexers.redaction.scan import redact
