@@ -34,6 +34,11 @@ LIGHT_WORDS = frozenset(
     need needed needs not now really said say still tell thing things think type use used uses using want way ways
     able after although another because before between both during each either every itself more most myself ok okay
     only other ourselves own please possible such themselves though through too until very without yourself
+    above across against ago almost along among anyone anywhere around away below big bit ever everything everyone
+    everywhere down enough even exact far feel few here however instead keep keeps kept later least less little long
+    longer lot lots maybe no off often once one onto out over per perhaps quite rather same several somehow something
+    sometimes somewhere soon stay stays such sure take takes toward towards two under unless up upon usually via well
+    whole within yet
     多长 多大 多久 多快 怎样 顺便 各个 每个 还有 或者 以及 然后 而且 并且 可能 一定 直接 这样 那样 这里 那里 其他 别的
     所有 问题 情况 办法 才能 只能
     需要 因为 所以 如果 但是 目前 现在 已经 之前 之后 以后 没有 不是 不能 不会 不要 进行 使用 处理 东西 事情 知道 关于

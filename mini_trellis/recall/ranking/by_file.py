@@ -38,9 +38,8 @@ def rank_about_file(
     variants = {tuple(phrase_words(name)), tuple(word.lower() for word in CASED_WORDS.analyze(name))}
     naming = any_of([phrase_query(Phrase(list(words))) for words in variants if words])
     with_query = all_of([naming, any_term(query, search.vocabulary, False)])
-    named = [
-        each for pool in search.pools for wanted in (naming, with_query) for each in pool.best(wanted, Limit(size))
-    ]
+    searches = [(pool, wanted) for pool in search.pools for wanted in (naming, with_query)]
+    named = [each for pool, wanted in searches for each in pool.best(wanted, Limit(size))]
     edited = [
         each for pool in search.pools if not pool.is_notes for each in _around_edits(search, pool, spellings, size)
     ]
