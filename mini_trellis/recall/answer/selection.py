@@ -16,6 +16,7 @@ from mini_trellis.recall.ranking.matches import Match
 
 _NAMED_NEXT = 2
 _WEAK_CHARS = 180
+_RELATED_SHARE = 0.4
 
 
 class Shown(NamedTuple):
@@ -59,14 +60,14 @@ def select(ranked: list[Match], query: ParsedQuery, sources: Sources, limit: int
         shown[found.candidate.key] = Shown(found, excerpt)
     chosen = list(shown.values())[:limit]
     if not any(each.match.strong for each in chosen):
-        return Selection([_brief(each, query, number) for number, each in enumerate(chosen)], [], len(counted))
+        return Selection([_brief(each, query) for each in chosen], [], len(counted))
     keys = counted - {each.match.candidate.key for each in chosen}
     return Selection(chosen, [each for each in matches if each.candidate.key in keys][:_NAMED_NEXT], len(counted))
 
 
-def _brief(shown: Shown, query: ParsedQuery, number: int) -> Shown:
-    """Shortens a hit of a result with nothing strong. The first stays whole if it has over a third of the query."""
-    if not number and weight_of(shown.match.terms) * 3 > query.weight:
+def _brief(shown: Shown, query: ParsedQuery) -> Shown:
+    """Shortens a hit of a result with nothing strong. One that has a good part of the query stays whole."""
+    if weight_of(shown.match.terms) > query.weight * _RELATED_SHARE:
         return shown
     return Shown(shown.match, excerpt_of(shown.match, _WEAK_CHARS))
 

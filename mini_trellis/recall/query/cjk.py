@@ -16,6 +16,7 @@ _LONGEST_RUN = 200
 _LONGEST_STOP_WORD = 4
 _SHORTEST_LOANWORD = 3
 _GLOSSARY_WORD = 1.0  # the most cohesion that counts can show
+_LOOSE = 0.2  # a known pair with less cohesion is two leftover characters, which only look rare together
 
 
 def unspaced_terms(run: str, vocabulary: Vocabulary, drops_stop_words: bool) -> list[Term]:
@@ -69,7 +70,8 @@ def _segmented_terms(stretches: list[str], vocabulary: Vocabulary, drops_stop_wo
 
 
 def _term(word: str, counts: dict[str, int], vocabulary: Vocabulary) -> Term:
-    term = Term(word, weights.LONE_CHARACTER if len(word) == 1 else weights.LIGHT_WORD if word in LIGHT_WORDS else 1.0)
+    is_chance_pair = word in counts and len(word) == 2 and not alternatives(word) and _cohesion(word, counts) < _LOOSE
+    term = Term(word, weights.LIGHT_WORD if len(word) == 1 or is_chance_pair or word in LIGHT_WORDS else 1.0)
     if count := counts.get(word, 0) if len(word) < 3 else vocabulary.unspaced_count(word):
         term.add_form(word, count, 1.0)
     add_alternatives(term, vocabulary)

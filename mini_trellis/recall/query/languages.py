@@ -42,7 +42,7 @@ def _is_vietnamese(typed: str) -> bool:
 def _join_syllables(syllables: list[Term], found: TermCollector) -> None:
     """Vietnamese has no inflections, and puts a space after every syllable: most words are two neighbouring terms."""
     for term in syllables:
-        term.importance = min(term.importance, weights.LONE_CHARACTER)
+        term.importance = min(term.importance, weights.LIGHT_WORD)
     for first, second in found.neighbours:
         if first in syllables and second in syllables:
             found.phrases.append(Phrase([first.text, second.text], terms=[first, second]))

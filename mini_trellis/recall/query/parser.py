@@ -9,7 +9,7 @@ from mini_trellis.recall.query.collector import TermCollector
 from mini_trellis.recall.query.dates import Period, split_period
 from mini_trellis.recall.query.spelling import correct_spelling
 from mini_trellis.recall.query.terms import Phrase, Term
-from mini_trellis.recall.query.tokenize import is_pasted
+from mini_trellis.recall.query.tokenize import frame_words, is_pasted, without_circumstances
 from mini_trellis.recall.query.vocabulary import Vocabulary
 from mini_trellis.recall.query.wordlists import OTHER_LANGUAGE_CUES
 
@@ -58,8 +58,7 @@ def parse_query(typed: str, vocabulary: Vocabulary, now: float, may_have_typos: 
     typed = without_secrets(typed)
     text = fold(typed).translate(_QUOTES)
     pasted = is_pasted(text)
-    # The quotes in a pasted error are the program's, around paths and values that may differ.
-    searched = text.replace('"', " ") if pasted else text
+    searched = without_circumstances(text) if pasted else text
     timeless, period = split_period(searched, now) if '"' not in searched else (searched, None)
     found = TermCollector(vocabulary, pasted)
     # A query that is only a time, or only stop words, is searched for those words.
@@ -79,6 +78,9 @@ def parse_query(typed: str, vocabulary: Vocabulary, now: float, may_have_typos: 
     found.add_whole_query(searched)
     if pasted:
         found.add_messages(searched)
+        in_frames = frame_words(searched)
+        for term in found.terms:
+            term.importance = weights.LIGHT_WORD if term.typed in in_frames else term.importance
 
     words = [term for term in found.terms if not term.optional and not term.text.isdecimal()]
     _settle_numbers(found.terms, found.phrases, is_long=len(words) >= weights.PASTED_TERMS)

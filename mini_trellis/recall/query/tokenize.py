@@ -1,14 +1,34 @@
 """Cuts a query's text into pieces, before anything is known of its words."""
 
+import re
+
 from mini_trellis.indexers.text.analysis import CASED_WORDS, is_unspaced, parts
 
 MOST_WORDS = 150
 _LONGEST_TYPED_WORDS = 15
+_SHORTEST_LOG = 5  # words
+_LOG_LEVELS = frozenset(("ERR!", "ERROR", "[ERROR]", "WARN", "[WARN]", "FATAL", "FAIL", "FAILED"))
+_STACK_FRAME = r"\bat (?:async |new )?[\w$]+\.[\w$.<>]+(?: ?\([^)\n]*\))?"
+_CLOCK = r"(?<![\d:])T?\d\d?:\d\d:\d\d(?:[.,]\d+)?(?: ?(?:Z|UTC|GMT|[AP]M|[-+]\d\d:?\d\d)\b)?"
 
 
 def is_pasted(text: str) -> bool:
     outside = "".join(text.split('"')[::2])
-    return "\n" in outside.strip() or ": " in outside or len(outside.split()) > _LONGEST_TYPED_WORDS or 'File "' in text
+    words = outside.split()
+    is_log = ": " in outside or 'File "' in text or (len(words) > _SHORTEST_LOG and not _LOG_LEVELS.isdisjoint(words))
+    return is_log or "\n" in outside.strip() or len(words) > _LONGEST_TYPED_WORDS
+
+
+def without_circumstances(pasted: str) -> str:
+    """Removes a log's time of day, and the program's quotes, whose values may differ from one failure to the next."""
+    return re.sub(_CLOCK, " ", pasted).replace('"', " ")
+
+
+def frame_words(pasted: str) -> set[str]:
+    """Returns the words that only a stack trace's frames have. A report of the error seldom quotes those."""
+    if "at " not in pasted:
+        return set()
+    return set(phrase_words(pasted)) - set(phrase_words(re.sub(_STACK_FRAME, " ", pasted)))
 
 
 def fixed_parts(text: str) -> list[str]:

@@ -9,8 +9,7 @@ HALF_WORD = 0.6  # one character of a Chinese word often carries its meaning: ç¼
 # How much a term weighs, beside its rarity.
 RARITY_POWER = 0.6  # a question's rarest word is often just the asker's own wording, so rarity is damped
 BORROWED_FREQUENCY = 0.5  # a word is not rare merely because the notes say it in the other language
-LIGHT_WORD = 0.4  # see `wordlists.py`
-LONE_CHARACTER = 0.5  # a leftover character is more often grammar than a word
+LIGHT_WORD = 0.45  # see `wordlists.py`. A leftover Chinese character too, which is more often grammar than a word
 STRADDLING_PAIR = 0.25  # a pair across two words shows that they stand together, and no more
 PARTICLE_PAIR = 0.3  # the cohesion that a pair with a particle needs to pass for a word
 PASTED_TERMS = 4  # from this many words on, an unknown number is taken for a line, a port or a process id...

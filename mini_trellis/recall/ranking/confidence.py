@@ -16,7 +16,7 @@ from mini_trellis.recall.ranking.signals import Signals
 def crowding_of(matches: list[Match]) -> float:
     """Returns how close the fourth best source comes to the best. Words that fit many sources single out none."""
     best: dict[Hashable, float] = {}
-    for match in matches:
+    for match in {each.candidate.lowered: each for each in matches}.values():  # A copy is no other source.
         best[match.candidate.document] = max(match.score, best.get(match.candidate.document, 0.0))
     scores = sorted(best.values(), reverse=True)
     return scores[3] / scores[0] if len(scores) > 3 and scores[0] else 0.0
