@@ -17,7 +17,7 @@ PASTED_NUMBER = 0.15  # ...which differs from one occurrence of an error to the 
 
 # The signals. Each is a share of the query's weight, so they add up on one scale for notes and history.
 FREQUENCY = 1.0  # BM25: the passage dwells on the terms
-COVERAGE = 0.6  # the passage has the terms at all; repeating one cannot make up for lacking another
+COVERAGE = 0.8  # the passage has the terms at all; repeating one cannot make up for lacking another
 SCATTERED_IN_NOTE = 0.5  # ...but a section is long, and has some of them by chance
 PROXIMITY = 0.8  # the terms occur within a sentence or two
 ORDER = 0.3  # they follow one another as typed
@@ -25,14 +25,13 @@ EXACT = 0.6  # an identifier, a path or a pasted message occurs whole
 IDENTIFIER = 3.5  # ...and is the whole query: that outranks every passage that only has its parts
 QUOTED = 4.0  # so does a quoted phrase
 SIGNED = 1.5  # a flag or dotfile as typed: without its sign, `--force` is an everyday word
-HEADING = 0.6  # the passage is filed under the terms
-REQUEST = 0.7  # ...or it serves a request that opens with them
+HEADING = 0.6  # the passage is filed under the terms, or serves a request that opens with them
 OPENING = 0.3  # it opens with them, as a text does with its topic
 LEAD_CHARS = 200  # ...within this many characters
 NOTE_THEME = 0.8  # the note as a whole is about the terms
-SESSION_THEME = 1.3  # ...or the session is, which counts for more, since one turn says so little
+SESSION_THEME = 1.1  # ...or the session is, which counts for more, since one turn says so little
 OTHER_SECTIONS = 0.5  # the rest of a note counts for less there: a long manual has every word somewhere
-DATE = 2.5  # it is from the time that the query names
+DATE = 4.0  # it is from the time that the query names
 FILE_NAME_ONLY = 0.7  # with --file, where its path counts as 1: it has only a name that other files may have too...
 FILE_EDITED = 0.9  # ...or it was said around an edit of the file
 
@@ -42,8 +41,6 @@ THEME_SATURATION = 0.5  # the same, for the passages of one note or session that
 USUAL_CHARS = 500  # the length of a usual passage
 NEARBY_CHARS = 100  # about a sentence
 ADJACENT_CHARS = 12  # between words that follow one another: room for a small word or two
-NEARBY_CREDIT = 0.8  # a term in the headings, the path or the next turn, towards coverage
-LABEL_OCCURRENCES = 1.5  # ...and towards frequency, so that a section need not repeat its title
 DATE_FADE_DAYS = 7  # things are told some days after they happen
 
 # Tantivy picks the candidates by BM25. These bring its choice closer to the signals above.
@@ -68,7 +65,6 @@ KIND = {
     "command": 0.62,
 }
 CONTINUED = 0.75  # a long message makes its point early; the rest is detail or pasted output
-CONCEDES = 1.15  # "you're right": the person set the agent straight, which is what no note records
 RULE = 1.7  # the person's own "always" or "never", when the query asks how things should be done
 CONCLUSION = 0.12  # the most that being an exchange's full closing report adds
 ARCHIVED = 0.96
@@ -77,7 +73,7 @@ SUPERSEDED = 0.85
 ECHO = 0.5  # what a question without an answer, or a remark such as "let me check", keeps of its score
 JUST_AHEAD = 1.001  # for a match that a rule puts before another
 OPENING_CHARS = 300  # a request says this early what it wants; a match further in is in pasted material
-SAME_TOPIC = 0.7  # the share of its terms that the correction must have...
+SAME_TOPIC = 0.5  # the share of its terms that the correction must have...
 NEXT_TOPIC = 0.15  # ...or, in the very next exchange, this share
 RECENCY = 0.02  # the most that being new adds
 RECENCY_DAYS = 180
@@ -97,8 +93,5 @@ SAME_STATEMENT = 0.25  # two texts that share this much, with other numbers or n
 QUOTES = 0.5  # talk that has this share of its wording from a note only repeats the note
 
 # Which sentences an excerpt shows.
-SEEN_TERM = 0.35  # a term that it shows already
-SAYS_LITTLE = 0.3  # a heading, which the hit names anyway, or "let me check"
-HALF_WORTH_CHARS = 2000  # a text makes its point first, so a sentence this far in is worth half
-PULL = 0.3  # what a sentence takes from its neighbour: an answer stands next to its topic
-PULL_CAUSE = 0.3  # what one that names a cause or a fix takes from the best sentence
+SAYS_LITTLE = 0.35  # a term that it shows already, a heading, which the hit names anyway, or "let me check"
+PULL = 0.3  # what a sentence takes from its neighbour, and one that names a cause or a fix from the best

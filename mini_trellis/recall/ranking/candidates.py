@@ -101,13 +101,13 @@ def weight_of(presence: Presence) -> float:
     return sum([term.weight * form_weight for term, form_weight in presence.items()])
 
 
-def merged(own: Presence, others: Iterable[Presence], share: float = 1.0) -> Presence:
-    """Returns each term's fullest presence, where one in `others` counts for only `share`."""
-    fullest = dict(own)
-    for presence in others:
+def merged(*presences: Presence) -> Presence:
+    """Returns each term's fullest presence."""
+    fullest: Presence = {}
+    for presence in presences:
         for term, form_weight in presence.items():
-            if form_weight * share > fullest.get(term, 0.0):
-                fullest[term] = form_weight * share
+            if form_weight > fullest.get(term, 0.0):
+                fullest[term] = form_weight
     return fullest
 
 

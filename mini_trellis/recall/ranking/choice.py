@@ -66,19 +66,18 @@ def choose(units: list[Unit], candidate: Candidate, room: int) -> list[int]:
 
 
 def _worth(terms: Presence, seen: set[Term]) -> float:
-    return sum([term.weight * each * (weights.SEEN_TERM if term in seen else 1) for term, each in terms.items()])
+    return sum([term.weight * each * (weights.SAYS_LITTLE if term in seen else 1) for term, each in terms.items()])
 
 
 def _factors(units: list[Unit], candidate: Candidate) -> list[float]:
-    """Returns what each unit's terms count for: more early on or in a phrase, less in a heading or a remark."""
+    """Returns what each unit's terms count for: more in a phrase, less in a heading or a remark."""
     is_agents = isinstance(candidate.passage, TurnPassage) and candidate.passage.role != "user"
     factors = []
     for number, unit in enumerate(units):
         is_exact = any(unit.start <= span.start < unit.end for span in candidate.phrases.values())
         says_little = _is_heading(unit, number) or unit.text.startswith(_JOURNAL_FIELDS)
         says_little |= is_agents and not unit.block and cues.is_intention(unit.text)
-        earliness = 1 / (1 + unit.start / weights.HALF_WORTH_CHARS)
-        factors.append(earliness * (2 if is_exact else 1) * (weights.SAYS_LITTLE if says_little else 1))
+        factors.append((2 if is_exact else 1) * (weights.SAYS_LITTLE if says_little else 1))
     return factors
 
 
@@ -91,7 +90,7 @@ def _first_pull(units: list[Unit], candidate: Candidate, worth: list[float]) -> 
     if isinstance(candidate.passage, TurnPassage):
         for number, unit in enumerate(units):
             if not unit.block and cues.explains(unit.text):
-                pull[number] += best * weights.PULL_CAUSE + 0.02
+                pull[number] += best * weights.PULL + 0.02
     return pull
 
 

@@ -14,7 +14,7 @@ from mini_trellis.recall.ranking.threads import Thread
 class Context(NamedTuple):
     """The terms around one passage."""
 
-    covered: Presence  # its own, and in part those of its headings or of the turns next to it
+    covered: Presence  # its own, and those of its headings or of the turns next to it
     topic: Presence  # those that it is filed under: a note's headings and path, or the request that a turn serves
     theme: float  # how much its note or session is about them
 
@@ -33,7 +33,7 @@ def _note_contexts(candidates: list[Candidate]) -> dict[Hashable, Context]:
     for candidate in candidates:
         own = _theme(candidate.present)
         theme = own + weights.OTHER_SECTIONS * (themes[candidate.document] - own)
-        covered = merged(candidate.present, [candidate.labelled], weights.NEARBY_CREDIT)
+        covered = merged(candidate.present, candidate.labelled)
         found[candidate.key] = Context(covered, candidate.labelled, weights.NOTE_THEME * theme)
     return found
 
@@ -45,13 +45,13 @@ def _turn_contexts(candidates: list[Candidate], threads: list[Thread]) -> dict[H
     for candidate in candidates:
         if not candidate.turn.step:
             place = candidate.document, candidate.turn.turn
-            spoken[place] = merged(spoken[place], [candidate.present]) if place in spoken else candidate.present
+            spoken[place] = merged(spoken[place], candidate.present) if place in spoken else candidate.present
     found = {}
     for candidate in candidates:
         passage, topic = candidate.turn, topics.get(candidate.key, {})
         nearby = () if passage.step else range(passage.turn - 1, passage.turn + 2)
         around = [spoken.get((passage.origin, turn), {}) for turn in nearby]
-        covered = merged(candidate.present, [*around, topic], weights.NEARBY_CREDIT)
+        covered = merged(candidate.present, *around, topic)
         found[candidate.key] = Context(covered, topic, weights.SESSION_THEME * themes[candidate.document])
     return found
 

@@ -3,12 +3,9 @@
 from mini_trellis.base.dates import DAY
 from mini_trellis.indexers.notes.paths import is_archived, is_changelog
 from mini_trellis.indexers.text.passages import CommitPassage, NotePassage, TurnPassage
-from mini_trellis.recall.core import cues
-from mini_trellis.recall.core.exchanges import is_the_persons
 from mini_trellis.recall.core.notes import Notes
 from mini_trellis.recall.query import weights
 from mini_trellis.recall.ranking.candidates import Candidate
-from mini_trellis.transcripts.model import DIALOGUE
 
 
 def prior_of(candidate: Candidate, concludes: bool, now: float, notes: Notes | None) -> float:
@@ -23,8 +20,6 @@ def prior_of(candidate: Candidate, concludes: bool, now: float, notes: Notes | N
         prior *= weights.CHANGELOG if passage.kind == "docs" and is_changelog(passage.path) else 1.0
     elif isinstance(passage, TurnPassage):
         prior *= weights.CONTINUED if passage.offset else 1.0
-        if passage.kind == DIALOGUE and not passage.offset and not is_the_persons(passage):
-            prior *= weights.CONCEDES if cues.concedes(passage.text) else 1.0
         if concludes:
             prior *= 1 + weights.CONCLUSION * candidate.fullness
     # A turn without a time counts as neither old nor new.

@@ -31,7 +31,7 @@ def measure(candidate: Candidate, context: Context, query: ParsedQuery) -> Signa
     scattered = (weight_of(context.covered) - together) * (weights.SCATTERED_IN_NOTE if is_note else 1.0)
     coverage = weights.COVERAGE * (together + scattered) / query.weight
     # A short reply has its request's terms as a neighbour's already; only a full report is filed under them.
-    topic_weight = weights.HEADING if is_note else weights.REQUEST * candidate.fullness**2
+    topic_weight = weights.HEADING * (1 if is_note else candidate.fullness**2)
     return Signals(
         coverage=coverage,
         frequency=weights.FREQUENCY * _frequency(candidate) / query.weight,
@@ -53,7 +53,7 @@ def _frequency(candidate: Candidate) -> float:
     for term in candidate.present | candidate.labelled:
         labelled = candidate.labelled.get(term, 0.0)
         occurrences = sum([form_weight for _, _, form_weight in candidate.spans.get(term, ())])
-        count = occurrences / damping + labelled * weights.LABEL_OCCURRENCES
+        count = occurrences / damping + labelled
         total += term.weight * max(candidate.present.get(term, 0.0), labelled) * count / (count + 1)
     return total
 

@@ -46,7 +46,7 @@ def _thread(group: list[Candidate]) -> Thread:
     request = [each for each in group if is_the_persons(each.turn)]
     work = [each for each in group if not is_the_persons(each.turn)]
     closing = [each.turn for each in work if each.turn.turn in each.exchange[-CLOSING_TURNS:]]
-    topic = merged({}, [each.within(weights.OPENING_CHARS) for each in request if not each.turn.offset])
+    topic = merged(*(each.within(weights.OPENING_CHARS) for each in request if not each.turn.offset))
     return Thread(request, work, _best_of(Exchange([], closing).conclusion, work), topic)
 
 
