@@ -3,7 +3,7 @@
 # How fully another spelling stands for a term.
 INFLECTION = 0.9  # `retry` for `retries`: the same idea, but the typed form is slightly better evidence
 TRANSLATION = 0.7  # `commit` for 提交: often the same idea, not always
-SYNONYM = 0.5  # `remove` for `delete`: near, but writers choose between them for a reason
+SYNONYM = 0.6  # `remove` for `delete`: near, but writers choose between them for a reason
 HALF_WORD = 0.6  # one character of a Chinese word often carries its meaning: 缺 for 缺少. Less if it is common
 
 # How much a term weighs, beside its rarity.
