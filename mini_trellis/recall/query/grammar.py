@@ -4,6 +4,7 @@ The index's counts cannot do this: the words that put a question are rare in not
 """
 
 from functools import cache
+from typing import NamedTuple
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -13,6 +14,7 @@ _WITH_TANTIVY_LIST = (
     *("danish", "dutch", "finnish", "french", "german", "hungarian"),
     *("italian", "norwegian", "portuguese", "russian", "spanish", "swedish"),
 )
+_WITH_STEMMER = (*_WITH_TANTIVY_LIST, "arabic", "greek", "romanian", "turkish")
 # Model-written: the question words, pronouns and auxiliary verbs that Tantivy's lists lack. They are spelled as
 # `fold` leaves them, so that they are also recognised when typed without accents.
 _FUNCTION_WORDS = {
@@ -44,15 +46,31 @@ _FUNCTION_WORDS = {
 }
 
 
-def grammar_words(typed: str) -> set[str]:
-    """Returns, folded, the query's function words in whichever language has the most of them."""
+class Grammar(NamedTuple):
+    """A query's likeliest language, which is empty if nothing tells, and its function words, folded."""
+
+    language: str
+    words: set[str]
+
+
+def grammar_of(typed: str) -> Grammar:
+    """Takes the query to be in whichever language has the most of its function words."""
     folded = set(WORDS.analyze(fold(typed)))
     found = {language: folded.intersection(words.split()) for language, words in _FUNCTION_WORDS.items()}
     as_typed = WORDS.analyze(typed)
     for language in _WITH_TANTIVY_LIST:
         listed = set(as_typed).difference(_stop_word_filter(language).analyze(typed))
         found[language] = found.get(language, set()) | set(map(fold, listed))
-    return max(found.values(), key=len)
+    language = max(found, key=lambda each: len(found[each]))
+    return Grammar(language if found[language] else "", found[language])
+
+
+@cache
+def stemmer_for(language: str) -> TextAnalyzer | None:
+    """Returns Tantivy's stemmer for a language, if it has one."""
+    if language not in _WITH_STEMMER:
+        return None
+    return TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.stemmer(language)).build()
 
 
 @cache

@@ -3,15 +3,20 @@
 from mini_trellis.indexers.text.analysis import is_unspaced
 from mini_trellis.recall.query import weights
 from mini_trellis.recall.query.collector import TermCollector
-from mini_trellis.recall.query.grammar import grammar_words
+from mini_trellis.recall.query.grammar import grammar_of, stemmer_for
 from mini_trellis.recall.query.terms import Phrase, Term, word_term
 from mini_trellis.recall.query.vocabulary import Vocabulary
-from mini_trellis.recall.query.word_forms import add_compound_parts, add_learned_forms, split_compound
+from mini_trellis.recall.query.word_forms import (
+    add_compound_parts,
+    add_learned_forms,
+    add_stemmed_forms,
+    split_compound,
+)
 
 
 def adapt_to_language(found: TermCollector, typed: str, vocabulary: Vocabulary) -> None:
     """Makes the query's grammar optional, and widens each other word to its forms."""
-    grammar = grammar_words(typed)
+    language, grammar = grammar_of(typed)
     if any(term.text not in grammar for term in found.terms):
         for term in found.terms:
             if term.text in grammar:
@@ -22,6 +27,8 @@ def adapt_to_language(found: TermCollector, typed: str, vocabulary: Vocabulary) 
         return
     for term in words:
         add_learned_forms(term, vocabulary)
+        if stemmer := stemmer_for(language):
+            add_stemmed_forms(term, stemmer, vocabulary)
         if not term.counts and (parts := split_compound(term.text, vocabulary)):
             at = found.terms.index(term)
             found.terms[at : at + 1] = split = [word_term(part, vocabulary) for part in parts]

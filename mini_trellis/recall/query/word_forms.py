@@ -5,6 +5,8 @@ are taken for forms of one word. This needs neither the language's name nor a st
 whose accents were dropped, which Snowball's stemmers do not.
 """
 
+from tantivy import TextAnalyzer
+
 from mini_trellis.indexers.text.scripts import SHORTEST_COMPOUND, compound_key
 from mini_trellis.recall.query import weights
 from mini_trellis.recall.query.terms import Term, common_start
@@ -41,6 +43,18 @@ def add_learned_forms(term: Term, vocabulary: Vocabulary) -> None:
         if found[form] < weights.INFLECTION and term.counts and form not in term.counts:
             term.halves.add(form)
         term.add_form(form, counts[form], found[form])
+
+
+def add_stemmed_forms(term: Term, stemmer: TextAnalyzer, vocabulary: Vocabulary) -> None:
+    """Adds the known words that have the same stem, however long their endings are."""
+    stem = "".join(stemmer.analyze(term.text))
+    if len(stem) < _SHORTEST_DENSE_STEM:
+        return
+    known = vocabulary.starting_with(stem, _MOST_SCANNED)
+    forms = [form for form in known if stemmer.analyze(form) == [stem]]
+    for form, count in vocabulary.counts("words", forms[:_MOST_FORMS]).items():
+        term.halves.discard(form)
+        term.add_form(form, count, weights.INFLECTION)
 
 
 def split_compound(word: str, vocabulary: Vocabulary) -> list[str]:

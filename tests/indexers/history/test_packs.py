@@ -6,6 +6,7 @@ import pytest
 
 from mini_trellis.base.environment import Environment
 from mini_trellis.indexers.store.query import all_of, phrase, tagged, term, within
+from mini_trellis.indexers.store.snapshot import Limit
 from mini_trellis.recall.core.corpus import Corpus
 from mini_trellis.recall.core.sessions import distinct_sessions
 from tests.history import MARCH_1, Chat
@@ -38,7 +39,7 @@ def test_a_search_of_packs_equals_one_of_single_turns(machine, memory, seed):
     for query, matches in cases:
         expected = set(filter(matches, turns))
         assert set(history.turns.every(query)) == expected
-        best = history.turns.best(query, 3)
+        best = history.turns.best(query, Limit(3))
         assert len(best) == min(3, len(expected)) and expected.issuperset(best)
 
 

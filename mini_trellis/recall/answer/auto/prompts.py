@@ -8,6 +8,7 @@ from mini_trellis.indexers.text.passages import TurnPassage
 from mini_trellis.recall.core.exchanges import is_the_persons
 from mini_trellis.recall.query import weights
 from mini_trellis.recall.query.parser import ParsedQuery
+from mini_trellis.recall.ranking.candidates import merged
 from mini_trellis.recall.ranking.matches import Match
 from mini_trellis.transcripts.model import COMMAND, ERROR
 
@@ -21,7 +22,7 @@ _LONG_PROMPT = 8  # terms that name a topic
 _SHORT_SHARE = 2 / 3  # of a short prompt's information, which the passage must hold
 _LONG_SHARE = 0.45  # of a long one's
 _LEAST_SHARE = 0.35  # of a long one's, when its session is about the prompt too...
-_SHARE_WITH_THEME = 0.72  # ...so that the two shares add up to this
+_SHARE_WITH_THEME = 0.66  # ...so that the two shares add up to this
 
 # A slash command's name, a host's placeholder, and the folders of an absolute path, which every session has.
 _NO_TOPIC = r"\A/[\w:-]+(?!\S)|\[(?:Image|Pasted text) #[^\]\n]*\]|(?<![\w:/.])(?:~|[A-Z]:)?(?:[/\\][\w.-]+)+[/\\]"
@@ -55,7 +56,7 @@ def sure_match(query: ParsedQuery, ranked: list[Match]) -> Match | None:
     information = sum(term.information for term in topics)
     if not best or information < _LEAST_IF_WHOLE * query.unique_word:
         return None
-    found = best.terms
+    found = merged(best.terms, best.corrects.candidate.present if best.corrects else {})
     share = sum(term.information * min(found.get(term, 0.0) / weights.INFLECTION, 1) for term in topics) / information
     if information < _LEAST_INFORMATION * query.unique_word and not (len(topics) > 2 and isclose(share, 1)):
         return None
