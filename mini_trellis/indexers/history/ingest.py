@@ -52,6 +52,9 @@ class Ingest:
         """Lets a worker process load the exclusions for itself."""
         return _in_worker, (dict(self._environment.variables), self._settings)
 
+    def read_all(self, jobs: list[Job], batch: Batch) -> list[FileRecord]:
+        return [self.read(job, batch) for job in jobs]
+
     def read(self, job: Job, batch: Batch) -> FileRecord:
         """Adds to the batch what the index lacks of a transcript, and returns the transcript's new record."""
         root = job.partition.root

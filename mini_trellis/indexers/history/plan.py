@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from mini_trellis.base.config import Settings
 from mini_trellis.base.environment import Environment
@@ -24,7 +24,8 @@ _QUIET_SECONDS = 120
 _REREAD_SHARE = 0.1  # Of a rewritten transcript's size: its known turns are parsed, but not indexed again.
 _BYTES_PER_PASSAGE = 3_000
 _BYTES_PER_WORKER = 25_000_000
-_CHECKPOINT_BYTES = 1_500_000_000
+_GROUP_BYTES = 3_000_000  # A worker is handed this much at a time, since each exchange with it costs time.
+_CHECKPOINT_BYTES = 1_500_000_000  # An interruption of a very large backlog loses at most this much work.
 
 
 class HistoryPlan:
@@ -107,46 +108,49 @@ class HistoryPlan:
         catalogue = self.draft.draft()
         for removed in self.removed:
             batch.delete(removed)
-        for number, jobs in enumerate(self._rounds()):
+        # Huge files go first, so that workers finish together. Then the newest, which thus get the smallest segments:
+        # they are the likeliest to be forgotten or read again.
+        ordered = sorted(self.jobs, key=lambda job: (job.size < _BYTES_PER_WORKER, -job.now.modified_ns))
+        for number, jobs in enumerate(_in_groups(ordered, _CHECKPOINT_BYTES)):
             if number:
                 batch.checkpoint(catalogue)
             for job, record in zip(jobs, self._run(jobs, batch), strict=True):
                 catalogue.edit(FILES.of(job.partition.id))[job.transcript] = record
         return catalogue
 
-    def _rounds(self) -> Iterator[list[Job]]:
-        """Divides the jobs, so that an interruption of a very large backlog loses only the last part."""
-        jobs: list[Job] = []
-        size = 0
-        # Huge files go first, so that workers finish together. The rest keep a session beside its sub-agents.
-        for job in sorted(self.jobs, key=lambda job: job.size < _BYTES_PER_WORKER):
-            jobs.append(job)
-            size += job.size
-            if size > _CHECKPOINT_BYTES:
-                yield jobs
-                jobs, size = [], 0
-        if jobs:
-            yield jobs
-
     def _run(self, jobs: list[Job], batch: Batch) -> list[FileRecord]:
         from mini_trellis.indexers.history.ingest import Ingest  # A call that finds nothing changed reads nothing.
 
-        ingest = Ingest(self.environment, self.settings, self.exclusions)
+        ingest, groups = Ingest(self.environment, self.settings, self.exclusions), list(_in_groups(jobs, _GROUP_BYTES))
         workers = sum(job.size for job in jobs) // _BYTES_PER_WORKER
         if workers > 1:
             from mini_trellis.indexers.store.workers import run_jobs
 
-            return run_jobs(ingest.read, jobs, batch, workers, self._count_done)
+            return list(chain(*run_jobs(ingest.read_all, groups, batch, workers, self._count_done)))
         records = []
-        for job in jobs:
-            records.append(ingest.read(job, batch))
-            self._count_done(job)
+        for group in groups:
+            records += ingest.read_all(group, batch)
+            self._count_done(group)
         return records
 
-    def _count_done(self, job: Job) -> None:
-        self._done_bytes = min(self._done_bytes + job.size, self.job_bytes)
+    def _count_done(self, jobs: list[Job]) -> None:
+        self._done_bytes = min(self._done_bytes + sum(job.size for job in jobs), self.job_bytes)
         if self._progress:
             self._progress(self._done_bytes, self.job_bytes)
+
+
+def _in_groups(jobs: list[Job], size: int) -> Iterator[list[Job]]:
+    """Divides the jobs, in order, into groups of about `size` bytes."""
+    group: list[Job] = []
+    held = 0
+    for job in jobs:
+        group.append(job)
+        held += job.size
+        if held > size:
+            yield group
+            group, held = [], 0
+    if group:
+        yield group
 
 
 def is_quiet(file: Fingerprint) -> bool:

@@ -15,7 +15,7 @@ from mini_trellis.indexers.store.query import tagged
 from mini_trellis.indexers.store.segments import WORK_PREFIX, SegmentWriter, WorkFolder, writing
 from mini_trellis.indexers.store.snapshot import Snapshot
 
-_SMALLEST_SEGMENT_CHARS = 2_000_000
+_SMALLEST_SEGMENT_CHARS = 500_000
 _CHARS_PER_DOCUMENT = 2_000
 _SEGMENTS_PER_INDEX = 12  # A new segment is about this share of the index.
 

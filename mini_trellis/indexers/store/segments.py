@@ -20,8 +20,10 @@ SMALL_HEAP_BYTES = 15_000_000  # The least that Tantivy takes.
 
 _LARGE_HEAP_BYTES = 64_000_000
 _BUFFERED_CHARS = 200_000
+# Documents arrive compressed, and Tantivy copies a whole block to fetch one.
+_STORE_SETTINGS = {"index_settings": {"docstore_compression": "none", "docstore_blocksize": 4096}}
 # Erasing a session writes its segment again, so segments are small. Each one slows a search, so they grow.
-_SEGMENT_GROWTH = 1.3
+_SEGMENT_GROWTH = 1.9
 
 
 class WriteError(Exception):
@@ -49,7 +51,7 @@ class WorkFolder:
         self._encoder = DocumentEncoder()
         with writing():
             os.mkdir(self._work, 0o700)
-            link_index(folder, manifest, self._work)
+            link_index(folder, manifest._replace(settings=manifest.settings | _STORE_SETTINGS), self._work)
             index = schema.load(self._work)
             index.config_reader("manual")
             self._writer = index.writer(heap_bytes, 1)
