@@ -3,6 +3,7 @@
 import os
 import sys
 
+from mini_trellis import __version__
 from mini_trellis.cli.watcher.client import SERVED, ask
 
 _LONG_LIVED = ("mcp", "watch", "browse")
@@ -48,6 +49,9 @@ def _run(arguments: list[str]) -> int:
         cwd = os.getcwd()
     except FileNotFoundError:  # A removed worktree still has its history.
         cwd = os.environ.get("PWD", os.sep)
+    if arguments == ["--version"]:  # Typer would first import every command.
+        _write_out(f"{__version__}\n")
+        return 0
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         from mini_trellis.cli.hook_entry import ask_watcher, with_event
 

@@ -6,7 +6,6 @@ import time
 from contextlib import suppress
 
 from mini_trellis.base.files import DRAFT_SUFFIX, names_in, write_atomically
-from mini_trellis.indexers.store import schema
 from mini_trellis.indexers.store.catalogue import Catalogue
 from mini_trellis.indexers.store.documents import Document
 from mini_trellis.indexers.store.erasing import erase
@@ -95,7 +94,7 @@ class Commit(SegmentWriter):
                     if not attempts_left:
                         raise
                     time.sleep(0.01)
-            self.snapshot = Snapshot(schema.load(self.folder), self.folder)
+            self.snapshot = self.snapshot.next_commit(self.folder)
         self.remove_unlisted(manifest)
 
     def remove_unlisted(self, manifest: Manifest) -> None:

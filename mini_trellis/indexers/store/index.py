@@ -12,7 +12,6 @@ from mini_trellis.base.environment import Environment
 from mini_trellis.base.errors import BacklogError
 from mini_trellis.base.files import names_in
 from mini_trellis.base.fingerprint import fingerprint
-from mini_trellis.indexers.store import schema
 from mini_trellis.indexers.store.catalogue import Catalogue
 from mini_trellis.indexers.store.erasing import erase
 from mini_trellis.indexers.store.generations import IndexFolder, sweep
@@ -168,7 +167,7 @@ class Index:
         if version != self._version or not self._snapshot.index:
             try:
                 with reading(folder):
-                    snapshot = Snapshot(schema.load(folder), folder)
+                    snapshot = self._snapshot.next_commit(folder)
             except DamagedIndexError:
                 return False
             if version == self._version == _version_of(folder):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import tantivy
 
+from mini_trellis.indexers.store import schema
 from mini_trellis.indexers.store.documents import DECODING_ERRORS, Document, decode
 from mini_trellis.indexers.store.query import Query, for_tantivy
 
@@ -55,6 +56,13 @@ class Snapshot:
         self.tables: dict[str, Mapping[str, object]] = {}  # The catalogue's tables that have been decoded.
         self._searcher = index.searcher() if index else None
         self.size = self._searcher.num_docs if self._searcher else 0
+
+    def next_commit(self, folder: str) -> "Snapshot":
+        """Opens the latest commit in a folder. The segments that it shares with this one stay mapped."""
+        if not self.index or folder != self.folder:
+            return Snapshot(schema.load(folder), folder)
+        self.index.reload()
+        return Snapshot(self.index, folder)
 
     def best(self, query: Query, limit: Limit) -> list[Document]:
         """Returns the best documents, in no order."""

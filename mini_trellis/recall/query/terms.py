@@ -5,7 +5,7 @@ from typing import NamedTuple
 from mini_trellis.indexers.text.analysis import is_boundary, unaccent
 from mini_trellis.recall.query import weights
 from mini_trellis.recall.query.synonyms import alternatives
-from mini_trellis.recall.query.vocabulary import Vocabulary, inflections, stem
+from mini_trellis.recall.query.vocabulary import Vocabulary, common_start, inflections, stem
 from mini_trellis.recall.query.wordlists import LIGHT_WORDS
 
 _MOST_SPANS = 8
@@ -114,13 +114,6 @@ class Phrase:
                 return 0
             at = start + len(word)
         return at
-
-
-def common_start(words: list[str]) -> str:
-    first, last = min(words), max(words)
-    while not last.startswith(first):
-        first = first[:-1]
-    return first
 
 
 def word_term(word: str, vocabulary: Vocabulary) -> Term:

@@ -19,12 +19,20 @@ _HEX = frozenset("0123456789abcdef")
 _SMALLEST_COLLECTION = 200  # in a tiny project every word would look equally common
 _STRAY_OCCURRENCES = 5
 _PREFIX_SHARE = 20
+_SHORTEST_SCANNED, _MOST_SCANNED = 6, 1000
 _ACCENTED_SHARE = 10  # one passage in so many
 _USUAL_CHARACTER = 50  # occurs in one passage of so many
 
 
 def stem(word: str) -> str:
     return "".join(STEMS.analyze(word))
+
+
+def common_start(words: list[str]) -> str:
+    first, last = min(words), max(words)
+    while not last.startswith(first):
+        first = first[:-1]
+    return first
 
 
 class Vocabulary:
@@ -52,10 +60,10 @@ class Vocabulary:
         """Returns a word's known spellings: its inflections, with a hyphen too, or a hash at other lengths."""
         if _is_hash(word):
             return self.counts("words", self._hash_lengths(word))
-        forms = self.counts("words", inflections(word))
+        forms = self._inflected(word)
         prefix = next((each for each in HYPHENATED_PREFIXES if word.startswith(each) and len(word) > len(each) + 2), "")
         if prefix and (prefixed := self.counts("words", [prefix]).get(prefix)):
-            rests = self.counts("words", inflections(word[len(prefix) :]))
+            rests = self._inflected(word[len(prefix) :])
             # How often the two stand together is not known, so take it to be as often as the closed form, at least.
             together = max(sum(forms.values()), prefixed // _PREFIX_SHARE, 1)
             forms |= {f"{prefix}-{rest}": min(count, together) for rest, count in rests.items()}
@@ -91,6 +99,14 @@ class Vocabulary:
         if sum(count for form, count in forms.items() if "-" not in form) > _STRAY_OCCURRENCES:
             return True
         return self.in_scope([form.replace("-", " ") for form in (*forms, word)])
+
+    def _inflected(self, word: str) -> dict[str, int]:
+        """Counts a word's inflections. A long stem allows some sixty, which one scan by their start rules out."""
+        forms = inflections(word)
+        if len(forms) > 1 and len(start := common_start(forms)) >= _SHORTEST_SCANNED:
+            known = set(self.starting_with(start, _MOST_SCANNED))
+            forms = [form for form in forms if form in known]
+        return self.counts("words", forms)
 
     def _hash_lengths(self, word: str) -> list[str]:
         longer = self.starting_with(word, 5)

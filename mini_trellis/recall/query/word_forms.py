@@ -9,8 +9,8 @@ from tantivy import TextAnalyzer
 
 from mini_trellis.indexers.text.scripts import SHORTEST_COMPOUND, compound_key
 from mini_trellis.recall.query import weights
-from mini_trellis.recall.query.terms import Term, common_start
-from mini_trellis.recall.query.vocabulary import Vocabulary
+from mini_trellis.recall.query.terms import Term
+from mini_trellis.recall.query.vocabulary import Vocabulary, common_start
 
 _SHORTEST_STEM = 4
 _SHORTEST_DENSE_STEM = 3  # in a script that leaves out vowels, or writes them as signs
