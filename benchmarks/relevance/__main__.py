@@ -31,9 +31,8 @@ ABLATIONS = {
     "opening words": {"OPENING": 0},
     "a turn's part in its exchange": {"CONCLUSION": 0, "CONTINUED": 1},
     "dates": {"DATE": 0},
-    "glossary": {"TRANSLATION": 0, "SYNONYM": 0},
+    "glossary and parts of words": {"TRANSLATION": 0, "SYNONYM": 0},
     "damped rarity": {"RARITY_POWER": 1},
-    "halves of Chinese words": {"HALF_WORD": 0},
 }
 
 

@@ -7,7 +7,7 @@ from mini_trellis.recall.core.arguments import whole_number
 
 def printed_size(value: object) -> int:
     """Returns the length of a value as compact JSON, in UTF-16 units: the strictest way that callers count."""
-    return len(to_json(value).encode("utf-16-le", "replace")) // 2
+    return len(to_json(value).encode("utf-16", "replace")) // 2 - 1  # The first unit is the byte order mark.
 
 
 def room_in(result: object, max_chars: int) -> int:

@@ -72,6 +72,13 @@ class TermCollector:
             if len(words) >= _SHORTEST_MESSAGE and len(terms) > 1:
                 self.phrases.insert(0, Phrase(words, terms=terms))
 
+    def make_optional(self, words: set[str]) -> None:
+        """Lets these words only add to a score, unless the query has no others."""
+        if any(term.typed not in words for term in self.terms):
+            for term in self.terms:
+                if term.typed in words:
+                    term.importance, term.optional = weights.LIGHT_WORD, True
+
     def _read_spaced(self, run: str, drops_stop_words: bool) -> None:
         """Adds the parts of a run such as `app/gasEstimator.go` as terms, and the whole as a phrase."""
         if run[:1] in ("v", "V") and run[1:2].isdecimal() and "." in run.rstrip("."):

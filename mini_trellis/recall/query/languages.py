@@ -17,10 +17,7 @@ from mini_trellis.recall.query.word_forms import (
 def adapt_to_language(found: TermCollector, typed: str, vocabulary: Vocabulary) -> None:
     """Makes the query's grammar optional, and widens each other word to its forms."""
     language, grammar = grammar_of(typed)
-    if any(term.text not in grammar for term in found.terms):
-        for term in found.terms:
-            if term.text in grammar:
-                term.importance, term.optional = weights.LIGHT_WORD, True
+    found.make_optional(grammar)
     words = [term for term in found.terms if _is_spaced_word(term.text) and not term.optional]
     if _is_vietnamese(typed):
         _join_syllables(words, found)

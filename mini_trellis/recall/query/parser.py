@@ -78,9 +78,7 @@ def parse_query(typed: str, vocabulary: Vocabulary, now: float, may_have_typos: 
     found.add_whole_query(searched)
     if pasted:
         found.add_messages(searched)
-        in_frames = frame_words(searched)
-        for term in found.terms:
-            term.importance = weights.LIGHT_WORD if term.typed in in_frames else term.importance
+        found.make_optional(frame_words(searched))
 
     words = [term for term in found.terms if not term.optional and not term.text.isdecimal()]
     _settle_numbers(found.terms, found.phrases, is_long=len(words) >= weights.PASTED_TERMS)
@@ -106,7 +104,7 @@ def _settle_numbers(terms: list[Term], phrases: list[Phrase], is_long: bool) -> 
     for phrase in phrases:
         phrase.required |= phrase.is_version and not is_long
     for term in terms:
-        term.required = term.text.isdecimal() and not is_long
+        term.required = term.text.isdecimal() and not is_long and not term.optional
         if term.text[0].isdecimal() and not term.counts and is_long:
             term.importance *= weights.PASTED_NUMBER
 

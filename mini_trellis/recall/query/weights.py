@@ -3,8 +3,7 @@
 # How fully another spelling stands for a term.
 INFLECTION = 0.9  # `retry` for `retries`: the same idea, but the typed form is slightly better evidence
 TRANSLATION = 0.7  # `commit` for 提交: often the same idea, not always
-SYNONYM = 0.6  # `remove` for `delete`: near, but writers choose between them for a reason
-HALF_WORD = 0.6  # one character of a Chinese word often carries its meaning: 缺 for 缺少. Less if it is common
+SYNONYM = 0.6  # `remove` for `delete`, or 缺 for 缺少: near, but not the same. A common part of a word gets less
 
 # How much a term weighs, beside its rarity.
 RARITY_POWER = 0.6  # a question's rarest word is often just the asker's own wording, so rarity is damped
@@ -22,8 +21,7 @@ SCATTERED_IN_NOTE = 0.5  # ...but a section is long, and has some of them by cha
 PROXIMITY = 0.8  # the terms occur within a sentence or two
 ORDER = 0.3  # they follow one another as typed
 EXACT = 0.6  # an identifier, a path or a pasted message occurs whole
-IDENTIFIER = 3.5  # ...and is the whole query: that outranks every passage that only has its parts
-QUOTED = 4.0  # so does a quoted phrase
+QUOTED = 4.0  # ...and is quoted, or is the whole query: that outranks every passage that only has its parts
 SIGNED = 1.5  # a flag or dotfile as typed: without its sign, `--force` is an everyday word
 HEADING = 0.6  # the passage is filed under the terms, or serves a request that opens with them
 OPENING = 0.3  # it opens with them, as a text does with its topic
@@ -45,8 +43,8 @@ DATE_FADE_DAYS = 7  # things are told some days after they happen
 
 # Tantivy picks the candidates by BM25. These bring its choice closer to the signals above.
 POOL_HITS, POOL_PER_HIT = 6, 6  # the pool is that of this many hits at least
-HISTORY_POOL_SHARE = 0.3
-NOTES_POOL_SHARE = 0.6  # beyond one candidate for each hit, they must have this share of the best one's score
+NOTES_POOL_SHARE = 0.6  # beyond one for each hit, a candidate needs this share of the best one's score
+HISTORY_POOL_SHARE = 0.3  # ...or less, since a turn may rank by its request, its neighbours and its session
 EXPANDED_SHARE = 0.3  # the exchanges whose requests and conclusions are fetched, as a share of the pool
 PRESENCE_RETRIEVAL = 0.4
 LABEL_RETRIEVAL = 0.9

@@ -102,7 +102,7 @@ def _exact(candidate: Candidate, query: ParsedQuery) -> float:
         else:
             as_typed = 1.0 if phrase.literal in candidate.lowered else weights.INFLECTION**2
             weight = weights.SIGNED if is_symbol_token(phrase.words[0]) else weights.EXACT
-            weight = weights.IDENTIFIER if phrase is query.identifier else weight
+            weight = weights.QUOTED if phrase is query.identifier else weight
             total += weight * as_typed * sum([term.weight for term in phrase.terms]) / query.weight
     return total
 

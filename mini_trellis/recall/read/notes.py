@@ -6,6 +6,8 @@ import os
 
 from mini_trellis.base.errors import UsageError
 from mini_trellis.base.files import digest
+from mini_trellis.base.fingerprint import fingerprint
+from mini_trellis.base.paths import composed
 from mini_trellis.indexers.notes.paths import is_document
 from mini_trellis.indexers.store.query import tagged
 from mini_trellis.indexers.text.passages import LONGEST_CHARS, NotePassage
@@ -96,7 +98,18 @@ class NoteReader:
             from mini_trellis.recall.core.other_projects import notes_everywhere  # Few refs come from `--global`.
 
             self._refreshed = notes_everywhere(self._corpus, None, holding=absolute)
-        return absolute if absolute in self._notes else path
+        return absolute if absolute in self._notes else path and self._as_indexed(path)
+
+    def _as_indexed(self, path: str) -> str:
+        """Returns the one note's path that differs only in letter case or Unicode form, unless that is another file."""
+        if path in self._notes:
+            return path
+        wanted, root = composed(path).casefold(), self._corpus.root
+        alike = [each for each in self._notes.paths if composed(each).casefold() == wanted]
+        if len(alike) != 1:
+            return path
+        typed = fingerprint(os.path.join(root, path))
+        return alike[0] if not typed.exists or typed == fingerprint(os.path.join(root, alike[0])) else path
 
     def _moved_to(self, ref: NoteRef) -> str | None:
         found = self._notes.search.every(tagged([ref.content_hash]))

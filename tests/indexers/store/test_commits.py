@@ -141,3 +141,19 @@ def test_forget_finds_a_sandbox_copy_in_another_temp_folder(machine, memory, tem
     blocker.unlink()
     memory.forget(chat.id)
     assert not list((machine.folder / temp).rglob("history-*"))
+
+
+def test_the_newest_session_lies_in_a_smaller_segment_than_the_oldest(machine, memory, monkeypatch):
+    monkeypatch.setattr(commit, "_SMALLEST_SEGMENT_CHARS", 100_000)
+    monkeypatch.setattr(segments, "_BUFFERED_CHARS", 20_000)
+    for days in range(12):
+        turns = [f"day {days} turn {turn} " + "filler words " * 125 for turn in range(40)]
+        Chat(machine, f"s{days}", at=1.7e9 - days * 1e5).talk(*turns).age(days)
+    memory.index()
+
+    def rewritten_by_forgetting(session):
+        before = listed(machine)[1]
+        memory.forget(session)
+        return sum(documents for name, documents in before.items() if name not in listed(machine)[1])
+
+    assert rewritten_by_forgetting("s0") < rewritten_by_forgetting("s9")

@@ -81,3 +81,8 @@ def test_a_vowel_sign_does_not_end_a_word(machine, find):
 def test_a_short_real_word_is_not_corrected(machine, find, query, text):
     machine.write("docs/a.md", text)
     assert not find(query)
+
+
+def test_a_long_ending_is_found_through_the_languages_stemmer(machine, find):
+    machine.write("docs/a.md", "# Not\n\nYedekler defterlerimizden gönderilir.\n")
+    assert len(find("neden defterde")) == 1

@@ -372,3 +372,30 @@ def test_a_sign_is_part_of_its_word(machine, find, query, meant, other, in_notes
         else:
             Chat(machine, f"s{number}").agent(text)
     assert (find(query)[0]["excerpt"], find(query)[0]["strength"]) == (meant, "strong")
+
+
+def test_a_logs_time_of_day_is_not_searched_for(machine, find):
+    machine.write("docs/db.md", '# Staging\n\nThe health check causes FATAL: database "shop" does not exist.\n')
+    machine.write("docs/cron.md", "# Jobs\n\nThe export starts at 10:11:52 UTC.\n")
+    assert paths(find('10:11:52 UTC FATAL: database "shop" does not exist')) == ["docs/db.md"]
+
+
+def test_a_report_of_an_error_need_not_quote_its_stack_frames(machine, find):
+    machine.write("docs/spawn.md", "# Windows\n\nStarting it gives the error spawn ENOENT, because of the shim.\n")
+    frames = "at ChildProcess._handle.onexit (node:internal/child_process:285:19)"
+    assert find(f"Error: spawn ENOENT {frames}")[0]["strength"] == "strong"
+
+
+def test_an_everyday_word_does_not_outweigh_the_topic(machine, find):
+    for number in range(6):
+        machine.write(f"docs/logs-{number}.md", f"# Part {number}\n\nStaging logs of service {number} expire.\n")
+    machine.write("docs/other.md", "# Other\n\nThe old banner is kept, however long it is.\n")
+    assert "docs/other.md" not in paths(find("how long are the staging logs kept"))
+
+
+def test_many_poor_matches_do_not_shorten_a_long_list(machine, find):
+    machine.write("docs/best.md", "# Walrus feeder belt\n\nThe walrus feeder belt slipped.\n")
+    for number in range(30):
+        machine.write(f"docs/{number}.md", f"# Part {number}\n\nA belt of {number} links drives machine {number}.\n")
+    hits = find("walrus feeder belt conveyor pulley bearing gearbox sprocket", limit=20, max_chars=10**6)
+    assert (len(hits), hits[0]["path"]) == (20, "docs/best.md")

@@ -216,3 +216,9 @@ def test_a_ref_survives_an_edit_earlier_in_its_own_long_section(machine, memory,
     note.write_text("# Long\n\n" + "A new paragraph of some length.\n\n" * 70 + "".join(paragraphs))
     read = read_one(memory, ref)
     assert (read["changed"], read["line"]) == (False, line + 140) and "The walrus." in read["text"]
+
+
+def test_a_path_in_another_letter_case_opens_the_note(machine, memory):
+    machine.write("docs/Retries.md", "# Retries\n\nFive times.\n")
+    (read,) = memory.read("DOCS/retries.md")["reads"]
+    assert (read["path"], read["text"]) == ("docs/Retries.md", "# Retries\n\nFive times.\n")
