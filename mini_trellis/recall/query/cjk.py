@@ -16,7 +16,6 @@ _LONGEST_RUN = 200
 _LONGEST_STOP_WORD = 4
 _SHORTEST_LOANWORD = 3
 _GLOSSARY_WORD = 1.0  # the most cohesion that counts can show
-_LOOSE = 0.2  # a known pair with less cohesion is two leftover characters, which only look rare together
 
 
 def unspaced_terms(run: str, vocabulary: Vocabulary, drops_stop_words: bool) -> list[Term]:
@@ -70,8 +69,7 @@ def _segmented_terms(stretches: list[str], vocabulary: Vocabulary, drops_stop_wo
 
 
 def _term(word: str, counts: dict[str, int], vocabulary: Vocabulary) -> Term:
-    is_chance_pair = word in counts and len(word) == 2 and not alternatives(word) and _cohesion(word, counts) < _LOOSE
-    term = Term(word, weights.LIGHT_WORD if len(word) == 1 or is_chance_pair or word in LIGHT_WORDS else 1.0)
+    term = Term(word, weights.LIGHT_WORD if len(word) == 1 or word in LIGHT_WORDS else 1.0)
     if count := counts.get(word, 0) if len(word) < 3 else vocabulary.unspaced_count(word):
         term.add_form(word, count, 1.0)
     add_alternatives(term, vocabulary)
@@ -107,5 +105,7 @@ def _segment(stretch: str, counts: dict[str, int]) -> list[str]:
 
 def _cohesion(pair: str, counts: dict[str, int]) -> float:
     """Scores a pair above zero if it is likely a word. An unknown pair is likelier one word than two."""
+    if CHINESE_PARTICLES.issuperset(pair):
+        return -1.0
     together = sqrt(counts.get(pair, 0) / sqrt(counts.get(pair[0], 1) * counts.get(pair[1], 1)))
     return together + (-weights.PARTICLE_PAIR if CHINESE_PARTICLES.intersection(pair) else 0.01)

@@ -59,6 +59,16 @@ _GLOSSARY = """
 价格/定价/price/pricing 费用/fee 库存/inventory/stock 商品/产品/product 客户/customer 账单/发票/bill/invoice
 市场/market/marketplace 营销/推广/marketing 社区/community 语言/language 翻译/translate 时间/time 日期/date
 时区/timezone 周期/period 间隔/interval 历史/history 名称/名字/命名/name/naming 标题/title 内容/content
+层级/层次/hierarchy 继承/inherit 抽象/abstraction 封装/wrapper/encapsulate 拆分/split 耦合/coupling 复用/reuse
+多余/冗余/redundant 额外/extra 未知/unknown 无效/非法/invalid 有效/合法/valid 唯一/unique 随机/random 顺序/sequence
+边界/boundary 溢出/overflow 泄漏/泄露/leak 阻塞/block 截断/truncate 转义/escape 转换/convert 映射/mapping 绑定/bind
+拦截/intercept 重定向/redirect 跨域/cors 心跳/heartbeat 重连/reconnect 断开/disconnect 握手/handshake 退避/backoff
+缓冲/buffer 原子/atomic 一致性/consistency 乱码/garbled 损坏/corrupt 过时/outdated 撤销/undo 取消/cancel 暂停/pause
+重置/reset 刷新/refresh 重建/rebuild 扫描/scan 遍历/traverse 统计/statistics 预览/preview 滚动/scroll 点击/click
+动画/animation 快捷键/shortcut 剪贴板/clipboard 窗口/window 桌面/desktop 移动端/mobile 耗时/duration 频率/frequency
+精度/precision 前缀/prefix 后缀/suffix 别名/alias 软链接/symlink 链接/link 元数据/metadata 入口/entry
+中间件/middleware 驱动/driver 守护进程/daemon 租户/tenant 白名单/allowlist/whitelist 黑名单/blocklist/blacklist
+验证码/captcha 短信/sms 灰度/canary 预发/staging 线上/production 复现/reproduce 偶发/flaky 排查/troubleshoot
 delete/remove/erase folder/directory/dir start/begin/launch stop/halt/terminate/kill show/display hide/conceal
 create/generate change/modify/alter fix/repair/resolve fail/failure error/exception bug/defect check/verify/validate
 keep/retain/preserve allow/permit prevent/forbid/prohibit choose/pick/select send/emit/dispatch

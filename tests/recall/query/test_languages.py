@@ -86,3 +86,8 @@ def test_a_short_real_word_is_not_corrected(machine, find, query, text):
 def test_a_long_ending_is_found_through_the_languages_stemmer(machine, find):
     machine.write("docs/a.md", "# Not\n\nYedekler defterlerimizden gönderilir.\n")
     assert len(find("neden defterde")) == 1
+
+
+def test_two_particles_are_no_word(machine, find):
+    machine.write("docs/a.md", "# 说明\n\n失败了的海象订单不会重发。\n")
+    assert find("失败了的海象")[0]["matchedTerms"] == ["失败", "海象"]
