@@ -35,10 +35,10 @@ class StoreSpec(NamedTuple):
     """One place and format in which an agent keeps conversations.
 
     reader      the module in `readers`
-    roots       the folders to look in, existing or not; they follow from the caller's variables alone
-    configured  ...except with this, where `roots` also reads the agent's settings
+    roots       the folders to look in, existing or not; a server asks once, unless the store is `configured`
     patterns    transcripts below a root: `/`-separated names with at most one `*` each, or `**` for any depth.
                 With none, each root is itself the file
+    configured  `roots` reads the agent's settings, so its answer may change
     resumable   the files are only ever appended to, and the reader keeps what it must remember in `Source.state`
     database    each file holds many sessions: the reader has `sessions`, and `read` is given one in `Source.key`
     grouped     each folder directly below a root belongs to one project or session, so others' can be skipped

@@ -42,16 +42,17 @@ class TurnSearch:
 
     def best(self, query: Query, limit: Limit) -> list[TurnPassage]:
         """Returns the best passages, in no order."""
-        wanted = limit.most
+        wanted = limit
         while True:
-            packs = self._view.best(all_of([query], self._hidden), limit._replace(most=wanted))
+            packs = self._view.best(all_of([query], self._hidden), wanted)
             matcher = _Matcher(packs, self)
             scores = matcher.scores(query)
-            # A pack may match by words that lie in different turns, so more packs may be needed.
-            if len(scores) >= limit.most or len(packs) < wanted or wanted >= limit.most * _MOST_PACKS_PER_PASSAGE:
+            # A pack may match by words and filters that hold in different turns, so more packs may be needed.
+            is_enough = len(scores) >= min(len(packs), limit.most)
+            if is_enough or len(packs) < wanted.surely or wanted.most >= limit.most * _MOST_PACKS_PER_PASSAGE:
                 ranked = sorted(scores, key=scores.__getitem__, reverse=True)
                 return [matcher.passage(number) for number in ranked[: limit.cut([scores[each] for each in ranked])]]
-            wanted *= 4
+            wanted = wanted.times(4)
 
     def every(self, query: Query) -> list[TurnPassage]:
         matcher = _Matcher(self._view.every(all_of([query], self._hidden)), self)

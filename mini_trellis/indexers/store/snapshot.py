@@ -26,6 +26,14 @@ class Limit(NamedTuple):
     least: int = 0
     share: float = 0.0
 
+    @property
+    def surely(self) -> int:
+        """The number that comes whatever the scores, so fewer means that there are no more."""
+        return self.least if self.share else self.most
+
+    def times(self, factor: int) -> "Limit":
+        return Limit(self.most * factor, self.least * factor, self.share)
+
     def cut(self, scores: list[float]) -> int:
         """Counts how many to take of some scores, which are given best first."""
         return max(self.least, sum([score >= scores[0] * self.share for score in scores[: self.most]]))

@@ -8,8 +8,9 @@ MOST_WORDS = 150
 _LONGEST_TYPED_WORDS = 15
 _SHORTEST_LOG = 5  # words
 _LOG_LEVELS = frozenset(("ERR!", "ERROR", "[ERROR]", "WARN", "[WARN]", "FATAL", "FAIL", "FAILED"))
-_STACK_FRAME = r"\bat (?:async |new )?[\w$]+\.[\w$.<>]+(?: ?\([^)\n]*\))?"
-_CLOCK = r"(?<![\d:])T?\d\d?:\d\d:\d\d(?:[.,]\d+)?(?: ?(?:Z|UTC|GMT|[AP]M|[-+]\d\d:?\d\d)\b)?"
+# A function with its place, or a path through members. "Look at config.yaml" is neither.
+_STACK_FRAME = r"\bat (?:async |new )?(?:[\w$]+\.[\w$.<>]+ ?\([^)\n]*:\d+\)|[A-Z][\w$]*(?:\.[\w$<>]+){2,})"
+_TIMESTAMP = r"(?<![\d:])(?:\d{4}[-/]\d\d[-/]\d\d[ T])?\d\d?:\d\d:\d\d(?:[.,]\d+)?(?: ?(?:Z|UTC|[-+]\d\d:?\d\d)\b)?"
 
 
 def is_pasted(text: str) -> bool:
@@ -20,8 +21,8 @@ def is_pasted(text: str) -> bool:
 
 
 def without_circumstances(pasted: str) -> str:
-    """Removes a log's time of day, and the program's quotes, whose values may differ from one failure to the next."""
-    return re.sub(_CLOCK, " ", pasted).replace('"', " ")
+    """Removes a log's timestamps, and the program's quotes, whose values may differ from one failure to the next."""
+    return re.sub(_TIMESTAMP, " ", pasted).replace('"', " ")
 
 
 def frame_words(pasted: str) -> set[str]:

@@ -19,7 +19,8 @@ _HEX = frozenset("0123456789abcdef")
 _SMALLEST_COLLECTION = 200  # in a tiny project every word would look equally common
 _STRAY_OCCURRENCES = 5
 _PREFIX_SHARE = 20
-_SHORTEST_SCANNED, _MOST_SCANNED = 6, 1000
+_SHORTEST_SCANNED = 6  # letters. Too many words share a shorter start
+_MOST_SCANNED = 1000
 _ACCENTED_SHARE = 10  # one passage in so many
 _USUAL_CHARACTER = 50  # occurs in one passage of so many
 

@@ -29,7 +29,7 @@ LEAD_CHARS = 200  # ...within this many characters
 NOTE_THEME = 0.8  # the note as a whole is about the terms
 SESSION_THEME = 1.1  # ...or the session is, which counts for more, since one turn says so little
 OTHER_SECTIONS = 0.5  # the rest of a note counts for less there: a long manual has every word somewhere
-DATE = 4.0  # it is from the time that the query names
+DATE = 3.0  # it is from the time that the query names
 FILE_NAME_ONLY = 0.7  # with --file, where its path counts as 1: it has only a name that other files may have too...
 FILE_EDITED = 0.9  # ...or it was said around an edit of the file
 

@@ -26,19 +26,18 @@ CHINESE_STOP_WORDS = frozenset(
     請問 请问 到底 真的 時候 时候 怎麼 什麼 為什麼
     """.split()
 )
-# Words of grammar, and for putting a question. Notes seldom use some, which would make them look rare and important.
+# Words of grammar, of degree, and for putting a question. Notes and code seldom use some, which makes them look rare.
 LIGHT_WORDS = frozenset(
     """
-    actually again already also always anything currently decide decided else ever exactly get gets getting go goes got
-    happen happened happens kind kinds know let like likely look looks make makes many mean means mention mentioned much
-    need needed needs not now really said say still tell thing things think type use used uses using want way ways
-    able after although another because before between both during each either every itself more most myself ok okay
-    only other ourselves own please possible such themselves though through too until very without yourself
-    above across against ago almost along among anyone anywhere around away below big bit ever everything everyone
-    everywhere down enough even exact far feel few here however instead keep keeps kept later least less little long
-    longer lot lots maybe no off often once one onto out over per perhaps quite rather same several somehow something
-    sometimes somewhere soon stay stays such sure take takes toward towards two under unless up upon usually via well
-    whole within yet
+    able above across actually after again against ago almost along already also although always among another anyone
+    anything anywhere around away because before below between big bit both currently decide decided down during each
+    either else enough even ever every everyone everything everywhere exact exactly far feel few get gets getting go
+    goes got happen happened happens here however instead itself keep keeps kept kind kinds know later least less let
+    like likely little long longer look looks lot lots make makes many maybe mean means mention mentioned more most much
+    myself need needed needs no not now off often ok okay once one only onto other ourselves out over own per perhaps
+    please possible quite rather really said same say several somehow something sometimes somewhere soon stay stays
+    still such sure take takes tell themselves thing things think though through too toward towards two type under
+    unless until up upon use used uses using usually very via want way ways well whole within without yet yourself
     多长 多大 多久 多快 怎样 顺便 各个 每个 还有 或者 以及 然后 而且 并且 可能 一定 直接 这样 那样 这里 那里 其他 别的
     所有 问题 情况 办法 才能 只能
     需要 因为 所以 如果 但是 目前 现在 已经 之前 之后 以后 没有 不是 不能 不会 不要 进行 使用 处理 东西 事情 知道 关于

@@ -50,10 +50,9 @@ class Pool:
         """Returns the best passages. Forks can fill the list with copies, so it grows until enough of it differs."""
         growth = 1
         while True:
-            wanted = Limit(limit.most * growth, limit.least * growth, limit.share)
-            found = self.view.best(all_of([query, *self._filters], self._unless), wanted)
-            is_exhausted = len(found) < (wanted.least or wanted.most)
-            if is_exhausted or growth >= _MOST_COPIES or len({each.text for each in found}) * 2 * growth > len(found):
+            found = self.view.best(all_of([query, *self._filters], self._unless), limit.times(growth))
+            is_varied = len({each.text for each in found}) * 2 * growth > len(found)
+            if is_varied or len(found) < limit.surely * growth or growth >= _MOST_COPIES:
                 return list(found)
             growth *= 4
 

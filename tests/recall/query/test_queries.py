@@ -374,10 +374,10 @@ def test_a_sign_is_part_of_its_word(machine, find, query, meant, other, in_notes
     assert (find(query)[0]["excerpt"], find(query)[0]["strength"]) == (meant, "strong")
 
 
-def test_a_logs_time_of_day_is_not_searched_for(machine, find):
+def test_a_logs_timestamp_is_not_searched_for(machine, find):
     machine.write("docs/db.md", '# Staging\n\nThe health check causes FATAL: database "shop" does not exist.\n')
     machine.write("docs/cron.md", "# Jobs\n\nThe export starts at 10:11:52 UTC.\n")
-    assert paths(find('10:11:52 UTC FATAL: database "shop" does not exist')) == ["docs/db.md"]
+    assert paths(find('2026-03-04 10:11:52 UTC FATAL: database "shop" does not exist')) == ["docs/db.md"]
 
 
 def test_a_report_of_an_error_need_not_quote_its_stack_frames(machine, find):
@@ -399,3 +399,11 @@ def test_many_poor_matches_do_not_shorten_a_long_list(machine, find):
         machine.write(f"docs/{number}.md", f"# Part {number}\n\nA belt of {number} links drives machine {number}.\n")
     hits = find("walrus feeder belt conveyor pulley bearing gearbox sprocket", limit=20, max_chars=10**6)
     assert (len(hits), hits[0]["path"]) == (20, "docs/best.md")
+
+
+def test_better_matches_of_another_kind_do_not_hide_the_one_that_a_filter_allows(machine, memory, find):
+    for number in range(10):
+        Chat(machine, f"talk{number}").user(f"The walrus feeder belt {number}.").shell(f"make {number}")
+    Chat(machine, "work").user("Go on.").shell("tighten --belt")
+    memory.index()
+    assert paths(find("walrus feeder belt", kind=["command"])) == ["work"]
