@@ -22,8 +22,10 @@ _LARGE_HEAP_BYTES = 64_000_000
 _BUFFERED_CHARS = 200_000
 # Documents arrive compressed, and Tantivy copies a whole block to fetch one.
 _STORE_SETTINGS = {"index_settings": {"docstore_compression": "none", "docstore_blocksize": 4096}}
-# Erasing a session writes its segment again, so segments are small. Each one slows a search, so they grow.
-_SEGMENT_GROWTH = 1.9
+# Erasing a session writes its segment again, so segments are small. Each one slows a search, so they grow, and the
+# smallest grow fastest.
+_SMALL_SEGMENT_CHARS = 2_000_000
+_FAST_GROWTH, _SLOW_GROWTH = 3, 1.3
 
 
 class WriteError(Exception):
@@ -99,7 +101,7 @@ class SegmentWriter:
             self._write_buffer()
             if self._written_chars > self.segment_chars:
                 self.finish_segment()
-                self.segment_chars *= _SEGMENT_GROWTH
+                self.segment_chars *= _FAST_GROWTH if self.segment_chars < _SMALL_SEGMENT_CHARS else _SLOW_GROWTH
 
     def delete(self, tag: str) -> None:
         self.deleted.append(tag)
