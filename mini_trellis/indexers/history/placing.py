@@ -26,8 +26,8 @@ class Placer:
 
     def __init__(self, exclusions: Exclusions) -> None:
         self._exclusions = exclusions
-        self._keys: dict[str, str] = {}  # By recorded folder.
-        self._noted: set[tuple[str, str | None]] = set()
+        self._keys: dict[tuple[str, str, str | None], str] = {}  # By root, recorded folder and remote.
+        self._has_takeovers = False
         self._is_excluded: dict[str, bool] = {}
 
     def place_file(self, root: SourceRoot, path: str) -> str:
@@ -64,18 +64,22 @@ class Placer:
                 return UNPLACED
             key = ENCODED + session.place
             return EXCLUDED if self._exclusions.excludes_spelling(key, root) else key
-        folder = root.localise(printable(session.cwd))
-        if folder not in self._keys:
-            self._keys[folder] = resolved(folder) or f"elsewhere:{folder}"
-        key, projects = self._keys[folder], self._exclusions.projects
-        if os.path.isabs(key) and (key, session.remote) not in self._noted:
-            self._noted.add((key, session.remote))
-            projects.note(key, session.remote)
-        if projects.takeovers() and not root.store.in_project:  # A file in the project came with it.
-            key = projects.filed_under(key, _last_active(root, session, path))
+        if (recorded := (root.path, session.cwd, session.remote)) not in self._keys:
+            self._keys[recorded] = self._note_folder(root.localise(printable(session.cwd)), session.remote)
+        key = self._keys[recorded]
+        if self._has_takeovers and not root.store.in_project:  # A file in the project came with it.
+            key = self._exclusions.projects.filed_under(key, _last_active(root, session, path))
         if key not in self._is_excluded:
             self._is_excluded[key] = self._exclusions.excludes_folder(key)
         return EXCLUDED if self._is_excluded[key] else key
+
+    def _note_folder(self, folder: str, remote: str | None) -> str:
+        """Returns a folder's key, after a look at the repository there. That may show that it has changed hands."""
+        key, projects = resolved(folder) or f"elsewhere:{folder}", self._exclusions.projects
+        if os.path.isabs(key):
+            projects.note(key, remote)
+        self._has_takeovers = bool(projects.takeovers())
+        return key
 
 
 def _last_active(root: SourceRoot, session: Session, path: str) -> float:

@@ -23,6 +23,7 @@ _QUIET_SECONDS = 120
 
 _REREAD_SHARE = 0.1  # Of a rewritten transcript's size: its known turns are parsed, but not indexed again.
 _BYTES_PER_PASSAGE = 3_000
+_USUAL_PASSAGES = 100  # For a session in a database, whose size is not known until it is read.
 _BYTES_PER_WORKER = 25_000_000
 _GROUP_BYTES = 3_000_000  # A worker is handed this much at a time, since each exchange with it costs time.
 _CHECKPOINT_BYTES = 1_500_000_000  # An interruption of a very large backlog loses at most this much work.
@@ -86,7 +87,7 @@ class HistoryPlan:
         """Plans to read a transcript, which has this fingerprint now."""
         store = partition.root.store
         if store.database:
-            size = (record.checkpoint.passages + 20) * _BYTES_PER_PASSAGE
+            size = (record.checkpoint.passages + 20 if record.was_read else _USUAL_PASSAGES) * _BYTES_PER_PASSAGE
         elif store.resumable and now.size > record.fingerprint.size:
             size = now.size - record.fingerprint.size
         else:
