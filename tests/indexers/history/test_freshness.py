@@ -188,6 +188,7 @@ def test_a_backlog_read_by_helpers_gives_the_same_answers(machine, memory, monke
     read_here = []
     with monkeypatch.context() as patch:
         patch.setattr(plan, "_BYTES_PER_WORKER", 1)
+        patch.setattr(plan, "_GROUP_BYTES", 1)
         patch.setattr(workers, "_cores", lambda: 2)
         patch.setattr(sys, "executable", sys.executable if helpers_start else "missing")
         patch.setattr(ingest, "redact", lambda text: read_here.append(text) or text)
