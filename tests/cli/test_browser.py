@@ -45,10 +45,13 @@ class Person:
     async def press(self, *keys):
         await self.pilot.press(*keys)
         await self.pilot.pause()
-        async with asyncio.timeout(60):
-            while self.app.worker.pending():
-                await self.pilot.pause(0.02)
+        await self.wait_until(lambda: not self.app.worker.pending())
         await self.pilot.pause()
+
+    async def wait_until(self, holds):
+        async with asyncio.timeout(60):
+            while not holds():
+                await self.pilot.pause(0.02)
 
     @property
     def sources(self):
@@ -124,7 +127,8 @@ def test_chinese_and_markup_are_shown_as_written(machine, browse, size):
             preview = person.app.query_one("#text").content.plain
             assert markup in " ".join(preview.split()) and "\x1b" not in person.screen
             assert any("回调失败" in text for text in person.highlighted)
-            assert person.screen.count("回调失败") >= 4  # the query, both rows, and the preview scrolled to its match
+            # The query, both rows, and the preview, which scrolls to its match a frame or two after it is drawn.
+            await person.wait_until(lambda: person.screen.count("回调失败") >= 4)
             assert {cell_len(line) for line in person.screen.split("\n")} == {size[0]}
             await person.press("down")
         assert "docs/[b]回调.md" in person.screen
