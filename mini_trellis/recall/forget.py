@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from mini_trellis.base.config import load_settings
 from mini_trellis.base.errors import UsageError
-from mini_trellis.base.identity.projects import project_folders
 from mini_trellis.base.project import find_root
 from mini_trellis.indexers.commits.index import commits_family
 from mini_trellis.indexers.history.archive.layout import EXPIRED, HIDDEN, STATES, move_copy
@@ -151,10 +150,10 @@ def _find_in_forget_list(corpus: Corpus, name: str) -> _Erasure | None:
 
 
 def _forget_project(corpus: Corpus, folder: str, confirm: Confirm) -> Forgetting | None:
-    folders = project_folders(folder, corpus.environment)
+    folders = corpus.folders(folder)
     history = corpus.history_in(Scope(folders, folders))
     if history.saw_new_folders:  # They may include another clone.
-        folders = project_folders(folder, corpus.environment)
+        folders = corpus.folders(folder)
         history = corpus.history_in(Scope(folders, folders))
     sessions = distinct_sessions(history)
     copies = _copies_in(corpus, folders, *STATES)
@@ -193,7 +192,7 @@ def _restore_session(corpus: Corpus, name: str) -> Forgetting:
 
 
 def _restore_project(corpus: Corpus, folder: str) -> Forgetting:
-    folders = project_folders(folder, corpus.environment)
+    folders = corpus.folders(folder)
     hidden = _copies_in(corpus, folders, HIDDEN)
 
     def remove_project(forgotten: ForgetList) -> None:

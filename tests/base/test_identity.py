@@ -8,7 +8,8 @@ import pytest
 from mini_trellis.base.environment import Environment
 from mini_trellis.base.files import digest
 from mini_trellis.base.identity.observing import normal_origin
-from mini_trellis.base.identity.projects import Projects, project_folders
+from mini_trellis.base.identity.projects import Projects
+from mini_trellis.recall.core.corpus import Corpus
 
 URL = "https://example.com/dev/shop.git"
 
@@ -25,7 +26,8 @@ def projects(machine):
 
 
 def folders(machine, name):
-    found = project_folders(str(machine.home / name), Environment(machine.variables))
+    root = str(machine.home / name)
+    found = Corpus(root, Environment(machine.variables)).folders(root)
     return {folder[len(str(machine.home)) + 1 :].replace("\\", "/") for folder in found}
 
 

@@ -11,14 +11,6 @@ from mini_trellis.base.identity.sightings import Sighting, Sightings
 from mini_trellis.base.paths import is_within
 
 
-def project_folders(root: str, environment: Environment) -> list[str]:
-    """Lists every folder that a project has had, and saves what is new. `root` itself comes first."""
-    projects = Projects(environment)
-    folders = projects.folders(root)
-    projects.sightings.save()
-    return folders
-
-
 class Projects:
     """What is known of all projects' folders, for the length of one call. Only `adopt` saves by itself."""
 

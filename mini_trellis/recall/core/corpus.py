@@ -83,7 +83,7 @@ class Corpus:
         return self.commit_index.refresh(self._head(self.root), policy or self._policy)
 
     def folders(self, root: str) -> list[str]:
-        """Lists every folder that a project has had."""
+        """Lists every folder that a project has had, `root` first, and saves what is new."""
         if root not in self._folders:
             projects = self.exclusions().projects
             self._folders[root] = projects.folders(root)

@@ -1,11 +1,10 @@
 """Choosing the first hit among rivals: a note before talk that repeats it, and the newer of two that disagree."""
 
-import os
-
 from mini_trellis.base.dates import DAY
 from mini_trellis.indexers.text.passages import COMMIT, NotePassage
 from mini_trellis.recall.core import cues
 from mini_trellis.recall.query import weights
+from mini_trellis.recall.query.vocabulary import common_start
 from mini_trellis.recall.ranking.candidates import Candidate
 from mini_trellis.recall.ranking.matches import Match
 from mini_trellis.recall.ranking.similarity import wording_of
@@ -59,7 +58,7 @@ def _has_other_value(newer: Candidate, older: Candidate) -> bool:
     if at < 0:
         return False
     own, its = newer.lowered[at + end - start :][:_VALUE_CHARS], older.lowered[end:][:_VALUE_CHARS]
-    shared = os.path.commonprefix([own, its])  # noqa: RUF071 (these are not paths)
+    shared = common_start([own, its])
     links = any(map(str.isalpha, shared)) and not set(shared) & set(".。\n")
     return links and len(shared) < min(len(own), len(its))
 

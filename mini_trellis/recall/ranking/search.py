@@ -85,8 +85,9 @@ def retrieve(search: Search, size: int) -> list[Candidate]:
     for pool in search.pools if query.terms else ():
         wanted = any_term(query, search.vocabulary, pool.is_notes)
         share = weights.NOTES_POOL_SHARE if pool.is_notes else weights.HISTORY_POOL_SHARE
-        passages = pool.best(wanted, Limit(size, size // weights.POOL_PER_HIT, share))
-        if query.period:
+        limit = Limit(size, size // weights.POOL_PER_HIT, share)
+        passages = pool.best(wanted, limit)
+        if query.period and len(passages) >= limit.surely:  # Fewer are all that there is.
             passages += pool.best(all_of([wanted, within("time", *query.period)]), Limit(size // 2))
         found = match_new(passages, query)
         if search.history and not pool.is_notes:
