@@ -83,6 +83,9 @@ def _tune_memory(command: str) -> None:
 
 def _run_here(arguments: list[str], cwd: str) -> int:
     _tune_memory(" ".join(arguments[:2]).removeprefix("mem ").partition(" ")[0])
+    from mini_trellis.cli.bundles import BundleFinder
+
+    sys.meta_path.insert(0, BundleFinder("mini_trellis"))
     from mini_trellis.cli.context import Call
     from mini_trellis.cli.fast_parser import execute, parse
 
