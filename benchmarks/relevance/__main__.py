@@ -29,9 +29,9 @@ ABLATIONS = {
     "headings, path and request": {"HEADING": 0},
     "surroundings": {"NOTE_THEME": 0, "SESSION_THEME": 0},
     "opening words": {"OPENING": 0},
-    "a turn's part in its exchange": {"CONCLUSION": 0, "CONTINUED": 1},
+    "a turn's part in its exchange": {"CONCLUSION": 0, "SECONDARY": 1},
     "dates": {"DATE": 0},
-    "glossary and parts of words": {"TRANSLATION": 0, "SYNONYM": 0},
+    "glossary and parts of words": {"RELATED": 0, "SYNONYM": 0},
     "damped rarity": {"RARITY_POWER": 1},
 }
 

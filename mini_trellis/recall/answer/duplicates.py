@@ -9,13 +9,13 @@ from mini_trellis.recall.ranking.candidates import Candidate
 from mini_trellis.recall.ranking.matches import Match
 from mini_trellis.recall.ranking.similarity import wording_of
 
-_SLOTS_OF_ONE_SOURCE = 2
+_FIRST_SLOTS = 3
 
 
 def distinct(ranked: list[Match]) -> list[Match]:
     """Removes narration, noise, exact copies, and the turns that a better hit shows already."""
     ranked = [each for each in ranked if not each.narrates] or ranked[:1]
-    floor = ranked[0].score * weights.NOISE_FLOOR if ranked and ranked[0].strong else 0.0
+    floor = ranked[0].score * weights.NOISE if ranked and ranked[0].strong else 0.0
     kept: list[Match] = []
     taken: dict[Hashable, int] = {}
     for match in ranked:
@@ -41,12 +41,13 @@ def are_alike(one: str, other: str) -> bool:
 
 
 def _spread(ranked: list[Match]) -> list[Match]:
-    """Gives the third slot to another source that answers, if one source or only archived notes would fill all."""
-    first = ranked[: _SLOTS_OF_ONE_SOURCE + 1]
-    if len({match.candidate.document for match in first}) == 1 or all(map(_is_archived, first)):
-        number = next((number for number, match in enumerate(ranked) if _answers_for(match, ranked[0])), 0)
-        if number > _SLOTS_OF_ONE_SOURCE:
-            ranked.insert(_SLOTS_OF_ONE_SOURCE, ranked.pop(number))
+    """Gives the third slot to another source that answers, if it is weak, or one source or the archive has all."""
+    first, later = ranked[:_FIRST_SLOTS], ranked[_FIRST_SLOTS:]
+    sources = {match.candidate.document for match in first[:-1]}
+    if later and (not first[-1].strong or sources == {first[-1].candidate.document} or all(map(_is_archived, first))):
+        others = (match for match in later if match.candidate.document not in sources)
+        if other := next((match for match in others if _answers_for(match, ranked[0])), None):
+            return [*first[:-1], other, first[-1], *(match for match in later if match is not other)]
     return ranked
 
 

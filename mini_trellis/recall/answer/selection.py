@@ -16,7 +16,6 @@ from mini_trellis.recall.ranking.matches import Match
 
 _NAMED_NEXT = 2
 _WEAK_CHARS = 180
-_RELATED_SHARE = 0.4
 
 
 class Shown(NamedTuple):
@@ -67,7 +66,7 @@ def select(ranked: list[Match], query: ParsedQuery, sources: Sources, limit: int
 
 def _brief(shown: Shown, query: ParsedQuery) -> Shown:
     """Shortens a hit of a result with nothing strong. One that has a good part of the query stays whole."""
-    if weight_of(shown.match.terms) > query.weight * _RELATED_SHARE:
+    if weight_of(shown.match.terms) > query.weight * weights.LEAST_SHARE:
         return shown
     return Shown(shown.match, excerpt_of(shown.match, _WEAK_CHARS))
 

@@ -47,7 +47,7 @@ def _loanwords(text: str, vocabulary: Vocabulary) -> list[str]:
 
 
 def _optional_term(pair: str, count: int) -> Term:
-    term = Term(pair, weights.STRADDLING_PAIR, optional=True)
+    term = Term(pair, weights.OPTIONAL, optional=True)
     term.add_form(pair, count, 1.0)
     return term
 
@@ -108,4 +108,4 @@ def _cohesion(pair: str, counts: dict[str, int]) -> float:
     if CHINESE_PARTICLES.issuperset(pair):
         return -1.0
     together = sqrt(counts.get(pair, 0) / sqrt(counts.get(pair[0], 1) * counts.get(pair[1], 1)))
-    return together + (-weights.PARTICLE_PAIR if CHINESE_PARTICLES.intersection(pair) else 0.01)
+    return together if CHINESE_PARTICLES.intersection(pair) else together + 0.01

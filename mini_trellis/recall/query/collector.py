@@ -77,7 +77,7 @@ class TermCollector:
         if any(term.typed not in words for term in self.terms):
             for term in self.terms:
                 if term.typed in words:
-                    term.importance, term.optional = weights.LIGHT_WORD, True
+                    term.importance, term.optional = weights.OPTIONAL, True
 
     def _read_spaced(self, run: str, drops_stop_words: bool) -> None:
         """Adds the parts of a run such as `app/gasEstimator.go` as terms, and the whole as a phrase."""

@@ -106,7 +106,7 @@ def _settle_numbers(terms: list[Term], phrases: list[Phrase], is_long: bool) -> 
     for term in terms:
         term.required = term.text.isdecimal() and not is_long and not term.optional
         if term.text[0].isdecimal() and not term.counts and is_long:
-            term.importance *= weights.PASTED_NUMBER
+            term.importance *= weights.LIGHT_WORD
 
 
 def _letters(text: str) -> str:

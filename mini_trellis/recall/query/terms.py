@@ -128,9 +128,9 @@ def add_alternatives(term: Term, vocabulary: Vocabulary) -> None:
     for other in alternatives(term.text) or alternatives(stem(term.text)) or alternatives(stem(term.text) + "e"):
         if other.isascii():
             for form, count in vocabulary.forms(other).items():
-                term.add_form(form, count, weights.SYNONYM if term.text.isascii() else weights.TRANSLATION)
+                term.add_form(form, count, weights.SYNONYM if term.text.isascii() else weights.RELATED)
         elif count := vocabulary.unspaced_count(other):
-            term.add_form(other, count, weights.TRANSLATION)
+            term.add_form(other, count, weights.RELATED)
 
 
 def match_spans(text: str, words: list[str]) -> list[tuple[int, int]]:

@@ -20,7 +20,6 @@ _LONGEST_ENDING = 6
 _SHORTEST_COMPOUND_PART = 4
 _MOST_SCANNED = 60
 _MOST_FORMS = 12
-_DISTANT = 0.75  # how fully a derived word or a compound stands for the term
 # Spellings that differ in length, which folding cannot make equal.
 _VARIANTS = (("ß", "ss"), ("ss", "ß"), ("œ", "oe"), ("oe", "œ"))
 # Arabic and Hebrew join the article, "and" and some prepositions to the front of a word.
@@ -37,7 +36,7 @@ def add_learned_forms(term: Term, vocabulary: Vocabulary) -> None:
             found[form] = max(form_weight, found.get(form, 0.0))
     if len(word) >= _SHORTEST_COMPOUND_PART and word[0].isascii():
         for key in vocabulary.starting_with(compound_key(word), _MOST_FORMS):
-            found.setdefault(key[:0:-1], _DISTANT)
+            found.setdefault(key[:0:-1], weights.RELATED)
     counts = vocabulary.counts("words", list(found))
     for form in sorted(counts, key=lambda form: (-found[form], -counts[form], form))[:_MOST_FORMS]:
         if found[form] < weights.INFLECTION and term.counts and form not in term.counts:
@@ -95,7 +94,7 @@ def _relatives(clitic: str, word: str, vocabulary: Vocabulary) -> dict[str, floa
         if long <= min(_CLOSE_ENDING, stem - 2) and (short <= 1 or stem >= _SURE_STEM or is_vowel_moved):
             found[form] = weights.INFLECTION
         elif (long <= stem and short <= stem - shortest + 1) or (stem == len(word) > shortest):
-            found[form] = _DISTANT
+            found[form] = weights.RELATED
     return found
 
 

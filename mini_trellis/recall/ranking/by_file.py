@@ -56,7 +56,7 @@ def rank_about_file(
     for candidate in candidates:
         if share := concern[candidate.key]:
             match = ranked.get(candidate.key, Match(candidate))
-            holds_query = match.holds_query if query.terms else share > weights.FILE_NAME_ONLY
+            holds_query = match.holds_query if query.terms else share > weights.RELATED
             matches.append(match._replace(file=share, holds_query=holds_query, narrates=_narrates(candidate.passage)))
     return sorted(matches, key=lambda match: match.order)
 
@@ -82,7 +82,7 @@ def _mention(candidate: Candidate, path: str, spellings: list[str]) -> float:
         written = text[start:end].replace("\\", "/").lstrip("./")
         continues = text[end : end + 1].isalnum() and text[end].isascii()
         if not continues and any(each.replace("\\", "/").endswith(f"/{written}") for each in spellings):
-            share = 1.0 if "/" in written or written == path else weights.FILE_NAME_ONLY
+            share = 1.0 if "/" in written or written == path else weights.RELATED
             if share > best:
                 best, candidate.phrases[Phrase([name])] = share, MatchSpan(start, end, 1.0)
         at = text.find(name, end)

@@ -12,6 +12,7 @@ from mini_trellis.recall.ranking.units import Unit
 GAP = " … "
 
 _JOURNAL_FIELDS = ("**Date**", "**Task**", "**Branch**", "**Package**", "<!--")  # the hit says these already
+_REFERRING_BACK = ("This ", "That ", "These ", "It ", "They ", "这", "它")  # such a sentence needs the one before it
 _LONGEST_LEAD_IN = 120
 _LEAST_PULL = 1e-6
 
@@ -56,7 +57,9 @@ def choose(units: list[Unit], candidate: Candidate, room: int) -> list[int]:
         strength = worth[number] + pull[number]
         for other in (number + 1, number - 1):
             if 0 <= other < len(units):
-                pull[other] = max(pull[other], strength * weights.PULL * min(factors[other], 1) + _LEAST_PULL)
+                is_referred_to = other < number and units[number].text.startswith(_REFERRING_BACK)
+                share = weights.PULL * (2 if is_referred_to else 1)
+                pull[other] = max(pull[other], strength * share * min(factors[other], 1) + _LEAST_PULL)
         if len(chosen) == 1 and (lead := _lead_in(units, number)) is not None:
             pull[lead] = strength + 1
         if not seen.issuperset(terms[number]):

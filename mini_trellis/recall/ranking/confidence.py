@@ -33,7 +33,7 @@ def holds_the_query(match: Match, context: Context, query: ParsedQuery, crowding
         needed += weights.STRONG_CROWDED * max(crowding - 0.5, 0)
     together = min((signals.proximity + signals.heading + signals.order) / weights.PROXIMITY, 1)
     share = found / query.information + weights.STRONG_TOGETHER * (together - 0.5)
-    return share >= max(needed, weights.STRONG_LEAST) and not _is_scattered(candidate, context, query)
+    return share >= max(needed, weights.LEAST_SHARE) and not _is_scattered(candidate, context, query)
 
 
 def _is_scattered(candidate: Candidate, context: Context, query: ParsedQuery) -> bool:
@@ -54,8 +54,8 @@ def _lacks_an_essential(candidate: Candidate, covered: Presence, signals: Signal
         return True
     if any(term.required and term not in covered for term in query.terms):
         return True
-    if sum([term.information for term in covered if term.is_guess]) > weights.STRONG_GUESSED * query.information:
-        return True
+    if sum([term.information for term in covered if term.is_guess]) > weights.LEAST_SHARE * query.information:
+        return True  # so much may not rest on a doubtful correction, as `state` for `stale`
     subjects = sum([covered.get(term, 0) >= weights.SYNONYM for term in query.subjects])
     if len(query.subjects) > 1 and subjects < 2:
         return True  # one word of several, however rare, is about something else

@@ -28,14 +28,11 @@ def contexts(candidates: list[Candidate], threads: list[Thread]) -> dict[Hashabl
 
 
 def _note_contexts(candidates: list[Candidate]) -> dict[Hashable, Context]:
-    themes = {note: _theme(counts) for note, counts in _term_counts(candidates).items()}
-    found = {}
-    for candidate in candidates:
-        own = _theme(candidate.present)
-        theme = own + weights.OTHER_SECTIONS * (themes[candidate.document] - own)
-        covered = merged(candidate.present, candidate.labelled)
-        found[candidate.key] = Context(covered, candidate.labelled, weights.NOTE_THEME * theme)
-    return found
+    themes = {note: weights.NOTE_THEME * _theme(counts) for note, counts in _term_counts(candidates).items()}
+    return {
+        each.key: Context(merged(each.present, each.labelled), each.labelled, themes[each.document])
+        for each in candidates
+    }
 
 
 def _turn_contexts(candidates: list[Candidate], threads: list[Thread]) -> dict[Hashable, Context]:
@@ -84,4 +81,4 @@ def _term_counts(candidates: list[Candidate]) -> dict[Hashable, Presence]:
 
 
 def _theme(counts: Presence) -> float:
-    return weight_of({term: count / (count + weights.THEME_SATURATION) for term, count in counts.items()})
+    return weight_of({term: count / (count + weights.SATURATION) for term, count in counts.items()})

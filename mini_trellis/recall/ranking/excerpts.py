@@ -76,4 +76,6 @@ def _around(text: str, unit: Unit, at: int, limit: int) -> str:
     start = max(unit.start, min(at - limit // 4, unit.end - limit + 2))
     if start > unit.start and (space := text.find(" ", start, at)) >= 0:
         start = space + 1
-    return "…" * (start > 0) + " ".join(text[start : unit.end].split())[: limit - 2] + "…"
+    shown = " ".join(text[start : unit.end].split())
+    end = shown.rfind(" ", limit * 3 // 4, limit - 1) if len(shown) > limit - 2 else -1  # Chinese may have no space.
+    return "…" * (start > 0) + shown[: limit - 2 if end < 0 else end] + "…"

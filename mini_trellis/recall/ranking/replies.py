@@ -50,7 +50,7 @@ def _answer_request(request: Match, answer: Candidate | None, own: Matches, quer
     asking = request.candidate
     is_question = _is_question(asking) or query.is_all_of(asking.passage.text)
     if gives_the_rule(asking.passage.text, query):
-        own[asking.key] = request._replace(prior=request.prior * weights.RULE, reply=answer)
+        own[asking.key] = request._replace(prior=request.prior * weights.RULE)
     elif not answer:
         if is_question:
             own[asking.key] = request._replace(asking=weights.ECHO, holds_query=False)

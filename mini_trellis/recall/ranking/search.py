@@ -84,7 +84,7 @@ def retrieve(search: Search, size: int) -> list[Candidate]:
     candidates: list[Candidate] = []
     for pool in search.pools if query.terms else ():
         wanted = any_term(query, search.vocabulary, pool.is_notes)
-        share = weights.NOTES_POOL_SHARE if pool.is_notes else weights.HISTORY_POOL_SHARE
+        share = weights.NOTES_POOL_SHARE if pool.is_notes else weights.NOISE
         limit = Limit(size, size // weights.POOL_PER_HIT, share)
         passages = pool.best(wanted, limit)
         if query.period and len(passages) >= limit.surely:  # Fewer are all that there is.

@@ -39,7 +39,7 @@ def measure(candidate: Candidate, context: Context, query: ParsedQuery) -> Signa
         order=weights.ORDER * _order(candidate, query),
         exact=_exact(candidate, query),
         heading=topic_weight * weight_of(context.topic) / query.weight,
-        opening=weights.OPENING * weight_of(candidate.within(weights.LEAD_CHARS)) / query.weight,
+        opening=weights.OPENING * weight_of(candidate.within(weights.OPENING_CHARS)) / query.weight,
         surroundings=context.theme / query.weight,
         date=weights.DATE * _timeliness(candidate, query) * coverage,
     )
@@ -101,8 +101,7 @@ def _exact(candidate: Candidate, query: ParsedQuery) -> float:
             total += weights.QUOTED
         else:
             as_typed = 1.0 if phrase.literal in candidate.lowered else weights.INFLECTION**2
-            weight = weights.SIGNED if is_symbol_token(phrase.words[0]) else weights.EXACT
-            weight = weights.QUOTED if phrase is query.identifier else weight
+            weight = weights.QUOTED if phrase is query.identifier or is_symbol_token(phrase.words[0]) else weights.EXACT
             total += weight * as_typed * sum([term.weight for term in phrase.terms]) / query.weight
     return total
 

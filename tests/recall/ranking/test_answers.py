@@ -131,3 +131,19 @@ def test_a_question_asked_again_word_for_word_beats_scraps_of_its_words(machine,
     for number in range(200):
         Chat(machine, f"s{number}").agent(" ".join(chance.sample(words, 4)) + f" item {number}")
     assert "vendor" in find(question)[0]["excerpt"]
+
+
+def test_weak_hits_leave_a_slot_to_a_strong_one(machine, find):
+    for number, place in enumerate(["north", "south", "east", "west"]):
+        scattered = f"Walrus pens lie {place}. Walrus calves nap. Feeder parts rust. Feeder oil {number} is low."
+        machine.write(f".trellis/spec/{place}.md", f"{scattered} Belt stock is gone. Belt orders wait.")
+    Chat(machine).talk("Status?", f"{'All is calm here. ' * 12}The walrus feeder belt slipped.")
+    hits = find("walrus feeder belt", limit=6, explain=True, max_chars=9000)
+    assert [hit["strength"] for hit in hits] == ["weak", "weak", "strong", "weak", "weak"]
+    assert hits[2]["explain"]["score"] < hits[4]["explain"]["score"]
+
+
+def test_a_stated_rule_is_not_cut_to_make_room_for_the_reply(machine, find):
+    rule = f"Always run the walrus checks {'with care and ' * 18}on your own machine, never in CI."
+    Chat(machine).talk(rule, "Understood, and the checks pass. " * 12)
+    assert find("what is the rule for walrus checks")[0]["excerpt"] == rule

@@ -56,3 +56,16 @@ def test_any_text_gives_an_excerpt_within_the_limit(machine, memory):
         machine.write(f"docs/{number}.md", text) if number % 2 else Chat(machine, f"s{number}").talk(text, text[::-1])
     hits = memory.recall("walrus", limit=200, max_chars=10**6)["hits"]
     assert len(hits) > 80 and all(0 < len(hit["excerpt"]) <= 400 for hit in hits)
+
+
+def test_a_sentence_that_refers_back_brings_the_one_before_it(machine, find):
+    cause, effect, aside = (
+        f"{start} {'goes on and ' * 13}ends." for start in ("The belt", "This walrus feeder stall", "A feeder visit")
+    )
+    machine.write("docs/a.md", f"{cause} {effect} {aside}")
+    assert find("walrus feeder")[0]["excerpt"] == f"{cause} {effect}…"
+
+
+def test_a_long_sentence_is_cut_between_words(machine, find):
+    machine.write("docs/a.md", "The walrus " + "overwinters " * 60)
+    assert find("walrus")[0]["excerpt"].endswith(" overwinters…")

@@ -22,7 +22,7 @@ _LONG_PROMPT = 8  # terms that name a topic
 _SHORT_SHARE = 2 / 3  # of a short prompt's information, which the passage must hold
 _LONG_SHARE = 0.45  # of a long one's
 _LEAST_SHARE = 0.385  # of a long one's, when its session is about the prompt too...
-_SHARE_WITH_THEME = 0.66  # ...so that the two shares add up to this
+_SHARE_WITH_THEME = 0.6  # ...so that the two shares add up to this
 
 # A slash command's name, a host's placeholder, and the folders of an absolute path, which every session has.
 _NO_TOPIC = r"\A/[\w:-]+(?!\S)|\[(?:Image|Pasted text) #[^\]\n]*\]|(?<![\w:/.])(?:~|[A-Z]:)?(?:[/\\][\w.-]+)+[/\\]"
