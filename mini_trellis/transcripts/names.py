@@ -13,6 +13,7 @@ from mini_trellis.transcripts.timeline import checksum
 _LONGEST_CHARS = 200
 _STEM_CHARS = 5
 _WORD = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]{3,}"
+_ASCII_WORD = r"\w{3,}"  # The ranges above take 2 ms to compile.
 
 
 def renamed(state: Json, name: object, time: float | None) -> list[Turn]:
@@ -52,6 +53,6 @@ def _if_new(name: str | None, turns: list[Turn]) -> list[Turn]:
     if not name or len(name) > _LONGEST_CHARS or not turns:
         return []
     said = " ".join(turn.text for turn in turns).lower()
-    words = re.findall(_WORD, name.lower())
+    words = re.findall(_ASCII_WORD if name.isascii() else _WORD, name.lower())
     new = sum(word[:_STEM_CHARS] not in said for word in words)
     return renamed({}, name, turns[-1].time) if new and 2 * new >= len(words) else []

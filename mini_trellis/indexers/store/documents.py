@@ -7,7 +7,7 @@ import tantivy
 
 from mini_trellis.indexers.text.scripts import split_scripts
 from mini_trellis.indexers.text.symbols import symbol_tokens
-from mini_trellis.transcripts.compressed import zstd
+from mini_trellis.transcripts.compressed import compress, zstd
 
 # What marshal can store: numbers, text, bytes, and plain tuples, lists and dictionaries of them. Each record
 # converts itself to and from this form explicitly, so nothing else handles it.
@@ -15,11 +15,6 @@ Plain = Any
 
 MARSHAL_VERSION = 4  # Every supported Python reads it.
 DECODING_ERRORS = (zstd.ZstdError, ValueError, EOFError)
-
-_COMPRESSION: dict[int, int] = {
-    zstd.CompressionParameter.compression_level: 1,
-    zstd.CompressionParameter.checksum_flag: 1,
-}
 
 
 class Document(NamedTuple):
@@ -47,25 +42,19 @@ def analyse(document: Document) -> tuple[Document, dict[str, str]]:
     return (document if plain == document.plain else document._replace(plain=plain)), fields
 
 
-class DocumentEncoder:
-    """Makes Tantivy's documents. It holds a compressor, which takes longer to make than to use."""
-
-    def __init__(self) -> None:
-        self._compressor = zstd.ZstdCompressor(options=_COMPRESSION)
-
-    def encode(self, document: Document) -> tantivy.Document:
-        document, fields = analyse(document)
-        encoded = tantivy.Document()
-        for field, text in fields.items():
-            if text:
-                encoded.add_text(field, text)
-        for time in document.times:
-            encoded.add_integer("time", time)
-        for turn in document.turns:
-            encoded.add_integer("turn", turn)
-        stored = marshal.dumps(tuple(document), MARSHAL_VERSION)
-        encoded.add_bytes("data", self._compressor.compress(stored, zstd.ZstdCompressor.FLUSH_FRAME))
-        return encoded
+def encode(document: Document) -> tantivy.Document:
+    """Makes the document that Tantivy indexes and stores."""
+    document, fields = analyse(document)
+    encoded = tantivy.Document()
+    for field, text in fields.items():
+        if text:
+            encoded.add_text(field, text)
+    for time in document.times:
+        encoded.add_integer("time", time)
+    for turn in document.turns:
+        encoded.add_integer("turn", turn)
+    encoded.add_bytes("data", compress(marshal.dumps(tuple(document), MARSHAL_VERSION)))
+    return encoded
 
 
 def decode(stored: tantivy.Document) -> Document:

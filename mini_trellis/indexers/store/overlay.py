@@ -4,7 +4,7 @@ import tantivy
 
 from mini_trellis.indexers.store import schema
 from mini_trellis.indexers.store.catalogue import Catalogue
-from mini_trellis.indexers.store.documents import Document, DocumentEncoder
+from mini_trellis.indexers.store.documents import Document, encode
 from mini_trellis.indexers.store.memory_segment import MemorySegment
 from mini_trellis.indexers.store.snapshot import Snapshot
 from mini_trellis.indexers.store.view import View
@@ -49,11 +49,10 @@ class _IndexInMemory:
         self._index = schema.create()
         self._index.config_reader("manual")
         self._writer: tantivy.IndexWriter = self._index.writer(_HEAP_BYTES, 1)
-        self._encoder = DocumentEncoder()
 
     def add(self, documents: list[Document]) -> None:
         for document in documents:
-            self._writer.add_document(self._encoder.encode(document))
+            self._writer.add_document(encode(document))
 
     def snapshot(self) -> Snapshot:
         self._writer.commit()

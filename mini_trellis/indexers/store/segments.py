@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from mini_trellis.indexers.store import schema
 from mini_trellis.indexers.store.catalogue import Catalogue
-from mini_trellis.indexers.store.documents import Document, DocumentEncoder
+from mini_trellis.indexers.store.documents import Document, encode
 from mini_trellis.indexers.store.manifest import Manifest, Segment, link_index, read_manifest
 from mini_trellis.indexers.store.snapshot import is_panic
 
@@ -50,7 +50,6 @@ class WorkFolder:
         self._folder = folder
         self._linked = manifest.files
         self._work = os.path.join(folder, WORK_PREFIX + os.urandom(6).hex())
-        self._encoder = DocumentEncoder()
         with writing():
             os.mkdir(self._work, 0o700)
             link_index(folder, manifest._replace(settings=manifest.settings | _STORE_SETTINGS), self._work)
@@ -59,7 +58,7 @@ class WorkFolder:
             self._writer = index.writer(heap_bytes, 1)
 
     def add(self, documents: list[Document]) -> None:
-        encoded = [self._encoder.encode(document) for document in documents]
+        encoded = [encode(document) for document in documents]
         with writing():
             for document in encoded:
                 self._writer.add_document(document)

@@ -15,17 +15,13 @@ from typing import Any, NamedTuple
 import orjson
 
 from mini_trellis.base.files import open_regular
-from mini_trellis.transcripts.compressed import zstd
+from mini_trellis.transcripts.compressed import compress, zstd
 from mini_trellis.transcripts.model import Session, Turn
 from mini_trellis.transcripts.source import Item, Source, UnreadableError
 
 VERSION = 2
 
 _SESSION_FIELDS = ("id", "cwd", "place", "title", "created", "updated", "parent_id", "forked_from")
-_COMPRESSION: dict[int, int] = {
-    zstd.CompressionParameter.compression_level: 1,
-    zstd.CompressionParameter.checksum_flag: 1,
-}
 _DAMAGE = (ValueError, KeyError, TypeError)
 
 
@@ -117,7 +113,7 @@ def encode_items(items: Iterable[Item], sighting: Sighting) -> bytes:
 
 
 def _frame(records: list[object]) -> bytes:
-    return zstd.compress(b"\n".join([*map(_to_json, records), b""]), options=_COMPRESSION)
+    return compress(b"\n".join([*map(_to_json, records), b""]))
 
 
 def _to_json(record: object) -> bytes:
