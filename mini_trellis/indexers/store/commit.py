@@ -52,8 +52,8 @@ class Commit(SegmentWriter):
         changed = [manifest.segments[at] for at in sorted(touched - rewritten)]
         standing = [each for at, each in enumerate(manifest.segments) if at not in rewritten]
         manifest = manifest._replace(segments=standing + self.segments)
-        manifest = self._merge(self._change(manifest, changed, additions))
-        self._publish(manifest)
+        mergeable = {each.id for each in manifest.segments}  # Not the one that the catalogue is about to go into.
+        self._publish(self._merge(self._change(manifest, changed, additions), mergeable))
         self.segments, self.deleted = [], []
 
     def _needs_rewriting(self, segment: Segment, is_touched: bool) -> bool:
@@ -72,10 +72,10 @@ class Commit(SegmentWriter):
             manifest, additions = _replaced(manifest, group, work.finish()), []
         return manifest
 
-    def _merge(self, manifest: Manifest) -> Manifest:
+    def _merge(self, manifest: Manifest, mergeable: set[str]) -> Manifest:
         smallest = 0.0
         for largest, most in _TIERS:
-            tier = [each for each in manifest.segments if smallest <= each.live < largest]
+            tier = [each for each in manifest.segments if each.id in mergeable and smallest <= each.live < largest]
             if len(tier) >= most:
                 group = sorted(tier, key=lambda each: each.live)[:_MERGED_AT_ONCE]
                 manifest = _replaced(

@@ -10,7 +10,7 @@ from mini_trellis.indexers.store import schema
 from mini_trellis.indexers.store.documents import DECODING_ERRORS, Document, decode
 from mini_trellis.indexers.store.query import Query, for_tantivy
 
-_FIRST_PAGE = 256
+_PAGE = 256
 
 
 class DamagedIndexError(Exception):
@@ -100,15 +100,16 @@ class Snapshot:
         return {address.segment_ord for address in self._addresses(for_tantivy(query))}
 
     def documents_in(self, segments: set[int]) -> Iterator[Document]:
-        """Yields the live documents of the segments at these positions, a segment at a time."""
+        """Yields the live documents of the segments at these positions. Only a page of them is held at a time."""
         addresses = self._addresses(tantivy.Query.all_query()) if segments else []
-        for segment in sorted(segments):
-            yield from self._fetch([address for address in addresses if address.segment_ord == segment])
+        wanted = sorted((address for address in addresses if address.segment_ord in segments), key=_in_store_order)
+        for start in range(0, len(wanted), _PAGE):
+            yield from self._fetch(wanted[start : start + _PAGE])
 
     def _addresses(self, query: tantivy.Query) -> list[tantivy.DocAddress]:
         """Lists every match. Tantivy reserves room for its whole limit, so a small one is tried first."""
-        hits = self._hits(query, _FIRST_PAGE)
-        return [address for _, address in (hits if len(hits) < _FIRST_PAGE else self._hits(query, self.size))]
+        hits = self._hits(query, _PAGE)
+        return [address for _, address in (hits if len(hits) < _PAGE else self._hits(query, self.size))]
 
     def _hits(self, query: tantivy.Query, limit: int) -> list[tuple[float, tantivy.DocAddress]]:
         if not self._searcher or not self.size:
@@ -119,7 +120,10 @@ class Snapshot:
     def _fetch(self, addresses: list[tantivy.DocAddress]) -> list[Document]:
         if not self._searcher:
             return []
-        # In address order, because neighbours share a block of the store.
-        addresses.sort(key=lambda address: (address.segment_ord, address.doc))
+        addresses.sort(key=_in_store_order)  # Neighbours share a block of the store.
         with reading(self.folder):
             return [decode(self._searcher.doc(address)) for address in addresses]
+
+
+def _in_store_order(address: tantivy.DocAddress) -> tuple[int, int]:
+    return address.segment_ord, address.doc
