@@ -12,12 +12,13 @@ def _cues(text: str) -> tuple[str, ...]:
 
 _FILLERS = _cues("""
     ok |okay |good |great |perfect |sure |alright |so |and |also |now |next |first |then |finally |
-    好的|好 |那么|现在|首先|接下来|接着|然后|下面|最后
+    好的|好 |那么|现在|首先|接下来|接着|然后|下面|最后|明白了|明白|收到
 """)
 _INTENTIONS = _cues("""
     let me |let's |i'll |i will |i'm going to |i am going to |i need to |i'm now |i'm checking |i'm looking
     i'm reading |i'm running |checking |looking at |reading |starting with |on it |one moment
     让我|我来|我先|我再|我去|我将|我会|我需要|我正在|我看|我查|我检查|我继续|先看|先查|先检查|再看|正在|稍等|看看|看一下
+    我这就|我打算|我准备|马上|继续处理|先确认|先读|先跑|再跑|检查一下|确认一下|验证一下
 """)
 _SEQUENCE_WORDS = _cues("now |next |first |现在|首先|接下来|接着|下面")
 _CHORES = _cues("""
@@ -55,7 +56,7 @@ _GO_AHEADS = _cues("""
     好|是|对|行|嗯|可以|继续|同意|确认|开始|改吧|修吧
 """)
 
-_SENTENCE_ENDS = (". ", "! ", "? ", " — ", " - ", "; ", "。", "！", "？", "；")
+_SENTENCE_ENDS = (". ", "! ", "? ", " — ", " - ", "; ", "。", "！", "？", "；", "，")  # Chinese runs clauses on.
 _PAUSES = ",.!?:;*，。！？：；、"
 _LONGEST_NARRATION = 500
 _SHORTEST_FINDING = 70  # what a remark must say beside its intentions to be worth showing
@@ -121,7 +122,7 @@ def is_go_ahead(text: str) -> bool:
 
 
 def _gives_a_fact(text: str) -> bool:
-    return _has(text.lower(), ("because", "cause", "因为", "原因", "导致"))
+    return _has(text.lower(), ("because", "cause", "因为", "由于", "原因", "根因", "导致", "问题在", "问题是", "出在"))
 
 
 def _words(text: str) -> str:

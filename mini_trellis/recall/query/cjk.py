@@ -10,12 +10,19 @@ from mini_trellis.recall.query import weights
 from mini_trellis.recall.query.synonyms import alternatives
 from mini_trellis.recall.query.terms import Term, add_alternatives
 from mini_trellis.recall.query.vocabulary import Vocabulary
-from mini_trellis.recall.query.wordlists import CHINESE_PARTICLES, CHINESE_STOP_WORDS, LIGHT_WORDS
+from mini_trellis.recall.query.wordlists import (
+    CHINESE_FUNCTION_CHARACTERS,
+    CHINESE_PARTICLES,
+    CHINESE_PURE_PARTICLES,
+    CHINESE_STOP_WORDS,
+    CHINESE_WORDS_WITH_PARTICLE,
+    LIGHT_WORDS,
+)
 
 _LONGEST_RUN = 200
 _LONGEST_STOP_WORD = 4
 _SHORTEST_LOANWORD = 3
-_GLOSSARY_WORD = 1.0  # the most cohesion that counts can show
+_LISTED_WORD = 1.0  # the most cohesion that counts can show
 
 
 def unspaced_terms(run: str, vocabulary: Vocabulary, drops_stop_words: bool) -> list[Term]:
@@ -96,16 +103,18 @@ def _segment(stretch: str, counts: dict[str, int]) -> list[str]:
     best: list[tuple[float, list[str]]] = [(0.0, []), (0.0, [stretch[0]])]
     for end in range(2, len(stretch) + 1):
         pair, triple = stretch[end - 2 : end], stretch[max(end - 3, 0) : end]
-        endings = [(pair[1], 0.0), (pair, _GLOSSARY_WORD if alternatives(pair) else _cohesion(pair, counts))]
-        endings += [(triple, _GLOSSARY_WORD * 1.5)] if len(triple) == 3 and alternatives(triple) else []
+        endings = [(pair[1], 0.0), (pair, _cohesion(pair, counts))]
+        endings += [(triple, _LISTED_WORD * 1.5)] if len(triple) == 3 and alternatives(triple) else []
         word, gain = max(endings, key=lambda ending: best[end - len(ending[0])][0] + ending[1])
         best.append((best[end - len(word)][0] + gain, [*best[end - len(word)][1], word]))
     return best[-1][1]
 
 
 def _cohesion(pair: str, counts: dict[str, int]) -> float:
-    """Scores a pair above zero if it is likely a word. An unknown pair is likelier one word than two."""
-    if CHINESE_PARTICLES.issuperset(pair):
+    """Scores a pair above zero if it is likely a word. An unknown pair is one, unless a half of it may be grammar."""
+    if pair in LIGHT_WORDS or pair in CHINESE_WORDS_WITH_PARTICLE or alternatives(pair):
+        return _LISTED_WORD
+    if CHINESE_PARTICLES.issuperset(pair) or CHINESE_PURE_PARTICLES.intersection(pair):
         return -1.0
     together = sqrt(counts.get(pair, 0) / sqrt(counts.get(pair[0], 1) * counts.get(pair[1], 1)))
-    return together if CHINESE_PARTICLES.intersection(pair) else together + 0.01
+    return together if CHINESE_FUNCTION_CHARACTERS.intersection(pair) else together + 0.01

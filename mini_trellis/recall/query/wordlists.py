@@ -24,6 +24,7 @@ CHINESE_STOP_WORDS = frozenset(
     为什么 怎么样 是不是 有没有 能不能 会不会 要不要 可不可以 怎么办 什么时候 怎么 什么 如何 为何 为啥
     哪些 哪个 哪里 哪儿 是否 多少 几个 还是 可以 应该 我们 你们 他们 这个 那个 这些 那些 一下 一个
     請問 请问 到底 真的 時候 时候 怎麼 什麼 為什麼
+    怎么回事 需不需要 用不用 应不应该 咱们 的话 来着 究竟 这种 那种 这次 那次 哪次 哪种 哪一 好几个
     """.split()
 )
 # Words of grammar, of degree, and for putting a question. Notes and code seldom use some, which makes them look rare.
@@ -42,28 +43,24 @@ LIGHT_WORDS = frozenset(
     所有 问题 情况 办法 才能 只能
     需要 因为 所以 如果 但是 目前 现在 已经 之前 之后 以后 没有 不是 不能 不会 不要 进行 使用 处理 东西 事情 知道 关于
     相关 通过 自己 一些
+    当时 当初 后来 最后 最终 原来 以前 上次 已有 一直 老是 总是 每次 再次 一次 两次 多次 几次 一起 一样 同样 整个 多个 两个 其实
+    而是 就是 要是 只是 只有 只要 不过 虽然 否则 然而 于是 还要 不用 不到 不了 不去 为了 对于 根据 比如 是否 肯定 根本
+    里面 上面 下面 之间 之类 出来 出去 起来 下来 加上 放在 放到 做成 变成 试过 遇到 碰到 出现 带来 帮忙 大家 有人 决定
+    采用 方式 做法 具体 比较 非常 特别 分别
     """.split()
 )
 
-# Alone these say nothing, but they are also the halves of real words (目的, 了解, 存在).
-CHINESE_PARTICLES = frozenset("的了吗呢吧啊是在和与或把被给对从到里我你他它这那有要会能都也就还又再个么啥哪嗎")
+# Three kinds of Chinese characters that are mostly grammar. Alone, the first two say nothing.
+CHINESE_PURE_PARTICLES = frozenset("的了吗呢吧啊是把我你他它这那也又么啥哪嗎而让")  # They are in few words...
+CHINESE_WORDS_WITH_PARTICLE = frozenset("目的 了解 把握 把关 转让".split())  # ...such as these.
+CHINESE_PARTICLES = CHINESE_PURE_PARTICLES | frozenset("在和与或被给对从到里有要会能都就还再个")  # These are in many.
+CHINESE_FUNCTION_CHARACTERS = CHINESE_PARTICLES | frozenset("不没来去过着掉上下时先才只很太更好得地成为跟比说做用")
 
 NEGATIONS = (" not ", "n't ", "never ", " no ", "不", "禁止", "别", "勿")
 DECISION_HEADINGS = ("decision", "conclusion", "summary", "决定", "决策", "结论")
 QUESTION_ENDS = ("?", "？", "吗", "呢", "来着")
-QUESTION_STARTS = (
-    "what ",
-    "why ",
-    "how ",
-    "which ",
-    "where ",
-    "remind me ",
-    "tell me ",
-    "explain ",
-    "为什么",
-    "怎么",
-    "如何",
-)
+QUESTION_STARTS = ("what ", "why ", "how ", "which ", "where ", "remind me ", "tell me ", "explain ", "如何")
+QUESTION_MARKERS = ("？", "? ", "为什么", "为啥", "是什么", "怎么", "是不是", "能不能", "有没有")  # anywhere in a line
 
 # Candidates only: a form counts if the stemmer gives it the same stem and the index has it.
 ENDINGS = (

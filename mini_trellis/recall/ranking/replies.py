@@ -6,7 +6,7 @@ from mini_trellis.recall.core import cues
 from mini_trellis.recall.core.exchanges import is_the_persons
 from mini_trellis.recall.query import weights
 from mini_trellis.recall.query.parser import ParsedQuery
-from mini_trellis.recall.query.wordlists import QUESTION_ENDS, QUESTION_STARTS
+from mini_trellis.recall.query.wordlists import QUESTION_ENDS, QUESTION_MARKERS, QUESTION_STARTS
 from mini_trellis.recall.ranking.candidates import Candidate, weight_of
 from mini_trellis.recall.ranking.matches import Match
 from mini_trellis.recall.ranking.rules import gives_the_rule
@@ -75,5 +75,9 @@ def _is_question(candidate: Candidate) -> bool:
     """Tells whether the line of the first match asks something."""
     text, at = candidate.lowered, candidate.first_match
     line = text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0].strip()
-    asks = line.endswith(QUESTION_ENDS) or line.startswith(QUESTION_STARTS) or "？" in line or "? " in line
+    asks = (
+        line.endswith(QUESTION_ENDS)
+        or line.startswith(QUESTION_STARTS)
+        or any(map(line.__contains__, QUESTION_MARKERS))
+    )
     return asks and len(line) <= weights.OPENING_CHARS

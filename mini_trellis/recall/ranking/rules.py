@@ -5,10 +5,13 @@ from mini_trellis.recall.query import weights
 from mini_trellis.recall.query.parser import ParsedQuery
 from mini_trellis.recall.query.vocabulary import Vocabulary
 
-_NAMES = ("prefer", "rule", "convention", "policy", "policies", "want", "偏好", "规则", "规矩", "约定", "习惯", "喜欢")
+_NAMES = (
+    *("prefer", "rule", "convention", "policy", "policies", "want"),
+    *("偏好", "规则", "规矩", "约定", "习惯", "喜欢", "要求", "希望", "倾向"),
+)
 _PERSON = ("the user ", "maintainer", "用户")
-_WISHES = ("want", "prefer", " like", "feel", "希望", "喜欢", "偏好", "想要")
-_ASKING = ("should ", "may i", "allowed", " ok to", "应该", "能不能")
+_WISHES = ("want", "prefer", " like", "feel", "希望", "喜欢", "偏好", "想要", "要求", "倾向", "态度")
+_ASKING = ("should ", "may i", "allowed", " ok to", "应该", "该不该", "能不能", "可不可以", "允许")
 _STATING_WORDS = ["always", "never", "prefer", "rather"]
 _STATING_PAIRS = ["以后", "一律", "必须", "不要", "禁止"]
 

@@ -68,6 +68,8 @@ def test_bounds_from_the_requests_alone_agree_with_grouping_the_passages():
         (cues.is_narration, "I’ll look at the job first.", "I'll use SQS, because it is managed."),
         (cues.is_narration, "Now the schedule.", "Now the export runs on Sundays at two."),
         (cues.is_narration, "Now update the tests:", "It hangs because of VACUUM. Let me move it."),
+        (cues.is_narration, "看起来有个类型错误，我来修复一下。", "根因是锁超时，我来修复。"),
+        (cues.is_narration, "明白了，先确认一下分支状态。", "导出已改到周日两点，现在不会卡住。"),
         (cues.is_narration, "好的，我先看一下导出任务。", "导出卡住是因为 VACUUM 锁表。我来改时间。"),
         (cues.is_narration, "现在更新测试：", "现在导出每周日运行。"),
         (cues.concedes, "You're right, it is five.", "It is five."),

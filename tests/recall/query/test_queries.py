@@ -407,3 +407,17 @@ def test_better_matches_of_another_kind_do_not_hide_the_one_that_a_filter_allows
     Chat(machine, "work").user("Go on.").shell("tighten --belt")
     memory.index()
     assert paths(find("walrus feeder belt", kind=["command"])) == ["work"]
+
+
+def test_chinese_grammar_does_not_outweigh_the_topic(machine, find):
+    machine.write("docs/topic.md", "缓存存放于本地磁盘。")
+    machine.write("docs/grammar.md", "当时是用别的办法，不行的话再说。")
+    for number in range(8):
+        machine.write(f"docs/{number}.md", f"缓存条目 {number}。" if number % 2 else f"磁盘容量 {number}。")
+    first = find("当时是用磁盘缓存的话")[0]
+    assert (first["path"], first["matchedTerms"]) == ("docs/topic.md", ["磁盘", "缓存"])
+
+
+def test_a_chinese_question_needs_no_question_mark(machine, find):
+    Chat(machine).user("那个夜间导出任务为什么总在凌晨卡住")
+    assert find("夜间导出")[0]["strength"] == "weak"
