@@ -51,8 +51,8 @@ LIGHT_WORDS = frozenset(
 )
 
 # Three kinds of Chinese characters that are mostly grammar. Alone, the first two say nothing.
-CHINESE_PURE_PARTICLES = frozenset("的了吗呢吧啊是把我你他它这那也又么啥哪嗎而让")  # They are in few words...
-CHINESE_WORDS_WITH_PARTICLE = frozenset("目的 了解 把握 把关 转让".split())  # ...such as these.
+CHINESE_PURE_PARTICLES = frozenset("的了吗呢吧啊是把我你他它这那也又么啥哪嗎而让")  # They are in few words:
+CHINESE_WORDS_WITH_PARTICLE = frozenset("目的 了解 把握 把关 转让 完了 終了 了承 是非".split())  # Some are Japanese.
 CHINESE_PARTICLES = CHINESE_PURE_PARTICLES | frozenset("在和与或被给对从到里有要会能都就还再个")  # These are in many.
 CHINESE_FUNCTION_CHARACTERS = CHINESE_PARTICLES | frozenset("不没来去过着掉上下时先才只很太更好得地成为跟比说做用")
 

@@ -7,7 +7,7 @@ import pytest
 
 from mini_trellis.base.errors import MiniTrellisError
 from mini_trellis.indexers.history import ingest
-from mini_trellis.indexers.store import commit, erasing, segments
+from mini_trellis.indexers.store import commit, erasing, segments, snapshot
 from mini_trellis.recall.answer import pipeline
 from tests.history import Chat, paths
 
@@ -45,6 +45,26 @@ def test_small_commits_neither_pile_up_nor_rewrite_large_segments(machine, find,
     assert {path.name[:32] for path in folder.glob("*.*") if path.name[32:33] == "."} == {
         name.replace("-", "") for name in now
     }
+
+
+def test_the_catalogue_is_not_merged_into_a_large_segment_that_erasing_must_write_again(
+    machine, memory, chats, monkeypatch
+):
+    monkeypatch.setattr(commit, "_TIERS", ((float("inf"), 8),))
+    chats[0].user("turtle")
+    memory.index()
+    largest = max((sizes := listed(machine)[1]), key=sizes.get)
+    monkeypatch.setattr(commit, "_TIERS", ((float("inf"), 24),))
+    chats[0].user("otter")
+    memory.index()
+    assert sizes[largest] > 100 and largest in listed(machine)[1]
+
+
+def test_a_segment_of_many_pages_is_written_again_whole(machine, memory, monkeypatch):
+    monkeypatch.setattr(snapshot, "_PAGE", 3)
+    names = {Chat(machine, f"s{number}", at=1.7e9 + number * 1e5).user(f"walrus {number}").id for number in range(11)}
+    memory.forget("s3")
+    assert set(paths(memory.recall("walrus", limit=20, max_chars=10**5)["hits"])) == names - {"s3"}
 
 
 def test_deleting_from_many_segments_at_once(machine, find, chats):

@@ -91,3 +91,8 @@ def test_a_long_ending_is_found_through_the_languages_stemmer(machine, find):
 def test_two_particles_are_no_word(machine, find):
     machine.write("docs/a.md", "# 说明\n\n失败了的海象订单不会重发。\n")
     assert find("失败了的海象")[0]["matchedTerms"] == ["失败", "海象"]
+
+
+def test_a_japanese_word_keeps_a_character_that_is_a_particle_in_chinese(machine, find):
+    machine.write("docs/a.md", "処理が終了しない。")
+    assert "終了" in find("終了処理")[0]["matchedTerms"]
