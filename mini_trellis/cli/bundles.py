@@ -14,7 +14,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import cache_from_source
 from types import CodeType, ModuleType
 
-from mini_trellis.base.files import write_atomically
+from mini_trellis.base.files import open_regular, write_atomically
 
 _PACKAGE_FILE = f"{os.sep}__init__.py"
 
@@ -80,7 +80,7 @@ class _BundleLoader(SourceFileLoader):
 
 def _read(source: str) -> Bundle:
     """Returns the bundle of a module, or an empty one if it is missing, damaged or out of date."""
-    with suppress(OSError, EOFError, ValueError, TypeError), open(_bundle_path(source), "rb") as file:
+    with suppress(OSError, EOFError, ValueError, TypeError), open_regular(_bundle_path(source)) as file:
         if file.readline() == _heading(source):
             bundle: Bundle = marshal.loads(file.read())
             if all(_version_of(code.co_filename) == version for code, version in bundle.values()):

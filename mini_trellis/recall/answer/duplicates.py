@@ -41,14 +41,22 @@ def are_alike(one: str, other: str) -> bool:
 
 
 def _spread(ranked: list[Match]) -> list[Match]:
-    """Gives the third slot to another source that answers, if it is weak, or one source or the archive has all."""
+    """Gives the third slot to another source that answers, where the first three hits call for one."""
     first, later = ranked[:_FIRST_SLOTS], ranked[_FIRST_SLOTS:]
-    sources = {match.candidate.document for match in first[:-1]}
-    if later and (not first[-1].strong or sources == {first[-1].candidate.document} or all(map(_is_archived, first))):
-        others = (match for match in later if match.candidate.document not in sources)
-        if other := next((match for match in others if _answers_for(match, ranked[0])), None):
-            return [*first[:-1], other, first[-1], *(match for match in later if match is not other)]
+    if not later or not _needs_another_source(first):
+        return ranked
+    *leading, third = first
+    sources = {match.candidate.document for match in leading}
+    for other in later:
+        if other.candidate.document not in sources and _answers_for(other, ranked[0]):
+            return [*leading, other, third, *(match for match in later if match is not other)]
     return ranked
+
+
+def _needs_another_source(first: list[Match]) -> bool:
+    """Tells whether the last of these hits is weak, or all are from one source, or all are archived."""
+    has_one_source = len({match.candidate.document for match in first}) == 1
+    return not first[-1].strong or has_one_source or all(map(_is_archived, first))
 
 
 def _answers_for(match: Match, best: Match) -> bool:
