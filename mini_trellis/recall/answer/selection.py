@@ -77,8 +77,14 @@ def _note_before_commits(ranked: list[Match]) -> list[Match]:
     notes = (at for at, each in enumerate(ranked) if each.strong and type(each.candidate.passage) is NotePassage)
     if first is None or (best := next(notes, 0)) <= first:
         return ranked
-    first += ranked[best].score < ranked[first].score * weights.RIVAL and first == 0
+    if first == 0 and _score_at_any_length(ranked[best]) < _score_at_any_length(ranked[0]) * weights.RIVAL:
+        first = 1
     return [*ranked[:first], ranked[best], *ranked[first:best], *ranked[best + 1 :]]
+
+
+def _score_at_any_length(match: Match) -> float:
+    """Leaves out BM25, by which a commit's one line would win for being short."""
+    return match._replace(signals=match.signals._replace(frequency=0.0)).score
 
 
 def _successor_path(found: Match, sources: Sources) -> str | None:

@@ -159,6 +159,15 @@ def test_commits_never_crowd_out_a_note_that_answers(machine, find):
     assert find("callback retries")[0]["path"] == "docs/payments.md"
 
 
+def test_a_commit_that_matches_far_better_keeps_the_first_slot_only(machine, find):
+    filler = "Payments are settled at night, and the ledger is kept for seven years. " * 12
+    machine.write("docs/payments.md", f"# Payments\n\n{filler}The retry budget is five for a callback. {filler}")
+    commit(machine, "Raise callback_retry_budget, which workers exhausted during outages")
+    commit(machine, "Log callback_retry_budget at startup, so operators know their limits")
+    hits = find("callback_retry_budget")
+    assert [hit.get("path") for hit in hits] == [None, "docs/payments.md", None]
+
+
 def test_a_long_message_is_read_page_by_page(machine, memory):
     message = "Explain\n\n" + "\n\n".join(f"Paragraph {number} says what it says, at length." for number in range(150))
     ref, text = commit(machine, message), ""
