@@ -3,9 +3,9 @@
 import os
 import stat
 import sys
+from _blake2 import blake2b  # `hashlib` gives this very function, but takes 2 ms to load OpenSSL first.
 from collections.abc import Iterable
 from contextlib import suppress
-from hashlib import blake2b
 from io import DEFAULT_BUFFER_SIZE, BufferedReader, FileIO
 
 DRAFT_SUFFIX = ".mini-trellis-draft"
