@@ -1,7 +1,7 @@
 """Reads a transcript into the index: where to resume, what to leave out, and what to keep."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mini_trellis.base.boundary import Boundary
 from mini_trellis.base.config import Settings
@@ -23,6 +23,9 @@ from mini_trellis.indexers.store.schema import tag
 from mini_trellis.transcripts.model import Session, Turn
 from mini_trellis.transcripts.names import with_own_name
 from mini_trellis.transcripts.source import EncryptedError, Item, RestartReading, Source
+
+if TYPE_CHECKING:
+    from mini_trellis.indexers.history.archive.copies import Keeper
 
 LONGEST_TURN_CHARS = 5_000_000
 
@@ -47,6 +50,7 @@ class Ingest:
         self._settings = settings
         self._exclusions = exclusions
         self._names: dict[str, dict[str, str]] = {}  # By root, for an agent that keeps them in one file.
+        self._keepers: dict[str, Keeper] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         """Lets a worker process load the exclusions for itself."""
@@ -71,12 +75,17 @@ class Ingest:
         # An excluded session's copy is only hidden, a failed read is not the whole, and a session may have been
         # forgotten while we read.
         if folder and not (reading.failure or checkpoint.withheld) and self._exclusions.is_current():
-            from mini_trellis.indexers.history.archive.copies import keep  # An overlay keeps nothing.
-
-            size, checksum, failure = keep(folder, job, items, reading.before, reading.source.retracted)
+            size, checksum, failure = self._keeper(folder).keep(job, items, reading.before, reading.source.retracted)
             checkpoint = checkpoint._replace(copy_size=size, copy_checksum=checksum)
             record = record._replace(copy_failure=failure)
         return record._replace(encoded_checkpoint=checkpoint.encode())
+
+    def _keeper(self, folder: KeptFolder) -> "Keeper":
+        if folder.path not in self._keepers:
+            from mini_trellis.indexers.history.archive.copies import Keeper  # An overlay keeps nothing.
+
+            self._keepers[folder.path] = Keeper(folder)
+        return self._keepers[folder.path]
 
     def _items_of(self, root: SourceRoot, source: Source) -> Iterator[Item]:
         """Runs the store's reader. One in a project may not lead out of it, by a link or by its content."""

@@ -22,10 +22,10 @@ _LARGE_HEAP_BYTES = 64_000_000
 _BUFFERED_CHARS = 200_000
 # Documents arrive compressed, and Tantivy copies a whole block to fetch one.
 _STORE_SETTINGS = {"index_settings": {"docstore_compression": "none", "docstore_blocksize": 4096}}
-# Erasing a session writes its segment again, so segments are small. Each one slows a search, so they grow, and the
-# smallest grow fastest.
+# Erasing a session writes its segment again, so the first segment, which gets the newest sessions, is small. But each
+# segment repeats the terms and slows a search, so the next is large, and later ones grow.
 _SMALL_SEGMENT_CHARS = 2_000_000
-_FAST_GROWTH, _SLOW_GROWTH = 3, 1.3
+_FAST_GROWTH, _SLOW_GROWTH = 16, 1.3
 
 
 class WriteError(Exception):

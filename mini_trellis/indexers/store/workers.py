@@ -2,7 +2,7 @@
 
 A worker is a fresh interpreter: forking beside Tantivy's threads is unsafe, and `multiprocessing` would import the
 main module of a program that uses us as a library. Each worker writes its own segments, so only the small results of
-its jobs cross the pipe. Whatever a worker leaves undone, the caller does itself.
+its jobs cross the pipe. The caller takes jobs too, and at the end does whatever a worker left undone.
 """
 
 import gc
@@ -10,8 +10,9 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any, Generic, TypeVar
@@ -22,9 +23,9 @@ from mini_trellis.indexers.store.segments import SegmentWriter
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+Queued = TypeVar("Queued")
 
 _MOST_WORKERS = 16
-_JOBS_AHEAD = 2  # A worker has its next job at hand, so it never waits for us.
 
 
 def run_jobs(
@@ -34,14 +35,15 @@ def run_jobs(
     most_workers: int,
     on_done: Callable[[Job], object] = lambda _: None,
 ) -> list[Result]:
-    """Calls `work(job, batch)` for each job, in up to `most_workers` processes, and returns the results in order.
+    """Calls `work(job, batch)` for each job, and returns the results in order.
 
-    `work`, the jobs and their results must pickle. Jobs start in the order given, so put any huge ones first.
+    Up to `most_workers` processes share the jobs, this one included. `work`, the jobs and their results must pickle.
+    Jobs start in the order given, so put any huge ones first.
     """
     results: dict[int, Result] = {}
     count = min(most_workers, _cores(), _MOST_WORKERS, len(jobs))
     if count > 1 and isinstance(batch, SegmentWriter):
-        results = _run_in_workers(work, jobs, batch, count, on_done)
+        results = _share(work, jobs, batch, count - 1, on_done)
     for number, job in enumerate(jobs):
         if number not in results:
             results[number] = work(job, batch)
@@ -53,33 +55,38 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _run_in_workers(
+def _share(
     work: Callable[[Job, Batch], Result],
     jobs: Sequence[Job],
     batch: SegmentWriter,
-    count: int,
+    helpers: int,
     on_done: Callable[[Job], object],
 ) -> dict[int, Result]:
+    """Works through the jobs beside some worker processes. A job whose worker died has no result."""
     waiting: SimpleQueue[tuple[int, Job]] = SimpleQueue()
     for numbered in enumerate(jobs):
         waiting.put(numbered)
-    finished: SimpleQueue[int | None] = SimpleQueue()
-    workers = [_Worker[Job, Result]((work, batch.folder, batch.segment_chars), waiting, finished) for _ in range(count)]
+    finished: SimpleQueue[int] = SimpleQueue()
+    setup = (work, batch.folder, batch.segment_chars)
+    # Each worker is dealt its first job, so none is started for nothing.
+    workers = [
+        _Worker[Job, Result](setup, chain([waiting.get()], _taken_from(waiting)), finished) for _ in range(helpers)
+    ]
     for worker in workers:
         worker.start()
+    results: dict[int, Result] = {}
     try:
-        while count:
-            if (number := finished.get()) is None:
-                count -= 1
-            else:
-                on_done(jobs[number])
-    finally:  # If we give up early, the workers get no further jobs.
-        with suppress(Empty):
-            while True:
-                waiting.get_nowait()
+        for number, job in _taken_from(waiting):
+            results[number] = work(job, batch)
+            for done in (number, *_taken_from(finished)):
+                on_done(jobs[done])
+        batch.finish_segment()  # The workers are finishing theirs now.
+    finally:
+        list(_taken_from(waiting))  # If we give up early, the workers get no further jobs.
         for worker in workers:
             worker.join()
-    results: dict[int, Result] = {}
+    for done in _taken_from(finished):
+        on_done(jobs[done])
     for worker in workers:
         results |= worker.results
         batch.segments += worker.segments
@@ -87,51 +94,47 @@ def _run_in_workers(
     return results
 
 
+def _taken_from(queue: SimpleQueue[Queued]) -> Iterator[Queued]:
+    """Takes items from a queue until it is empty."""
+    with suppress(Empty):
+        while True:
+            yield queue.get_nowait()
+
+
 class _Worker(Thread, Generic[Job, Result]):
     """Feeds one process. Its results count only once it has finished its last segment."""
 
-    def __init__(self, setup: object, waiting: SimpleQueue[tuple[int, Job]], finished: SimpleQueue[int | None]) -> None:
+    def __init__(self, setup: object, jobs: Iterator[tuple[int, Job]], finished: SimpleQueue[int]) -> None:
         super().__init__(daemon=True)
         self.results: dict[int, Result] = {}
         self.segments: list[Segment] = []
         self.deleted: list[str] = []
         self._setup = setup
-        self._waiting = waiting
+        self._jobs = jobs
         self._finished = finished
 
     def run(self) -> None:
         # -P keeps the project's own folder off the path. Ours is added for a caller that found us through its own.
         package_home = os.path.abspath(os.path.join(__file__, *[os.pardir] * len(__name__.split("."))))
         start = f"import sys; sys.path.append({package_home!r}); from {__name__} import serve; serve()"
-        try:
-            with (
-                suppress(OSError, EOFError, pickle.UnpicklingError),
-                subprocess.Popen(
-                    [sys.executable, "-P", "-c", start],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                ) as process,
-            ):
-                assert process.stdin and process.stdout
-                self._feed(process.stdin, process.stdout)
-        finally:
-            self._finished.put(None)
+        with (
+            suppress(OSError, EOFError, pickle.UnpicklingError),
+            subprocess.Popen(
+                [sys.executable, "-P", "-c", start],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            ) as process,
+        ):
+            assert process.stdin and process.stdout
+            self._feed(process.stdin, process.stdout)
 
     def _feed(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         _send(requests, self._setup)
-        sent: list[int] = []
-        while True:
-            with suppress(Empty):
-                while len(sent) < _JOBS_AHEAD:
-                    number, job = self._waiting.get_nowait()
-                    _send(requests, (number, job))
-                    sent.append(number)
-            if not sent:
-                break
+        for numbered in self._jobs:
+            _send(requests, numbered)
             self._finished.put(pickle.load(replies))
-            del sent[0]
         _send(requests, None)
         self.results, self.segments, self.deleted = pickle.load(replies)
 

@@ -193,6 +193,6 @@ def test_a_backlog_read_by_helpers_gives_the_same_answers(machine, memory, monke
         patch.setattr(sys, "executable", sys.executable if helpers_start else "missing")
         patch.setattr(ingest, "redact", lambda text: read_here.append(text) or text)
         memory.index()
-    assert len(read_here) == (0 if helpers_start else 9)
+    assert len(read_here) < 9 if helpers_start else len(read_here) == 9
     fresh = machine.memory(XDG_CACHE_HOME=str(machine.folder / "fresh"))
     assert [memory.extract(chat.id) for chat in chats] == [fresh.extract(chat.id) for chat in chats]

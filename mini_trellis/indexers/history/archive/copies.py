@@ -26,47 +26,56 @@ class Kept(NamedTuple):
     failure: str | None = None  # It is empty where a sandbox forbids writing, which is no cause for a warning.
 
 
-def keep(folder: KeptFolder, job: Job, items: list[Item], before: Checkpoint, has_retractions: bool) -> Kept:
-    """Saves the items that follow a checkpoint, which is empty if they are the whole transcript."""
-    copy = folder.live_copy(job.transcript)
-    items = [item for item in items if isinstance(item, Session) or item.kind != OWN_CALL]
-    sighting = Sighting(job.now.modified, time.time(), folder.retention_days(), job.now.size)
-    try:
-        if not before.sessions:
-            _replace(folder, job, items, sighting, has_retractions)
-        elif folder.has_copy(job.transcript, before):
-            with open(copy, "r+b") as file:
-                file.seek(before.copy_size)
-                file.write(encode_items(items, sighting))
-        else:
+class Keeper:
+    """Writes the copies of one source root during one round of indexing."""
+
+    def __init__(self, folder: KeptFolder) -> None:
+        self._folder = folder
+        self._retention_days = folder.retention_days()
+        self._is_prepared = False
+
+    def keep(self, job: Job, items: list[Item], before: Checkpoint, has_retractions: bool) -> Kept:
+        """Saves the items that follow a checkpoint, which is empty if they are the whole transcript."""
+        copy = self._folder.live_copy(job.transcript)
+        items = [item for item in items if isinstance(item, Session) or item.kind != OWN_CALL]
+        sighting = Sighting(job.now.modified, time.time(), self._retention_days, job.now.size)
+        try:
+            if not before.sessions:
+                self._replace(job, items, sighting, has_retractions)
+            elif self._folder.has_copy(job.transcript, before):
+                with open(copy, "r+b") as file:
+                    file.seek(before.copy_size)
+                    file.write(encode_items(items, sighting))
+            else:
+                return Kept(failure="")
+            size = os.path.getsize(copy) if before.sessions or _turns(items) else 0
+        except FileNotFoundError:
             return Kept(failure="")
-        size = os.path.getsize(copy) if before.sessions or _turns(items) else 0
-    except FileNotFoundError:
-        return Kept(failure="")
-    except OSError as error:
-        return Kept(failure="" if error.errno in _SANDBOX_ERRORS else error.strerror or str(error))
-    return Kept(size, file_checksum(copy, size))
+        except OSError as error:
+            return Kept(failure="" if error.errno in _SANDBOX_ERRORS else error.strerror or str(error))
+        return Kept(size, file_checksum(copy, size))
 
-
-def _replace(folder: KeptFolder, job: Job, items: list[Item], sighting: Sighting, has_retractions: bool) -> None:
-    copy, turns = folder.live_copy(job.transcript), _turns(items)
-    if not os.path.exists(job.transcript):  # It went while we read it, so the items may be only a part.
-        raise FileNotFoundError
-    if os.path.exists(copy):
-        old = _load(copy)
-        is_unchanged = old and items and _is_same_file(old.sighting, sighting)  # A newer reader may leave more out.
-        if not (old and (has_retractions or is_unchanged or _is_continued_by(_turns(old.items), turns))):
-            move_copy(copy, HIDDEN)
-        elif not turns:
-            os.remove(copy)
-    if not turns:
-        return
-    folder.prepare()
-    header = Header(folder.source.agent.name, job.transcript, job.partition.project_key, RULES_VERSION)
-    write_atomically(copy, [encode_header(header), encode_items(items, sighting)])
-    for earlier in (*namesakes(copy, EXPIRED)[:-1], *namesakes(copy, HIDDEN)[:-1]):
-        if (old := _load(earlier)) and not _lost(_turns(old.items), turns):  # The transcript is back, in full.
-            os.remove(earlier)
+    def _replace(self, job: Job, items: list[Item], sighting: Sighting, has_retractions: bool) -> None:
+        copy, turns = self._folder.live_copy(job.transcript), _turns(items)
+        if not os.path.exists(job.transcript):  # It went while we read it, so the items may be only a part.
+            raise FileNotFoundError
+        if os.path.exists(copy):
+            old = _load(copy)
+            is_unchanged = old and items and _is_same_file(old.sighting, sighting)  # A newer reader may leave more out.
+            if not (old and (has_retractions or is_unchanged or _is_continued_by(_turns(old.items), turns))):
+                move_copy(copy, HIDDEN)
+            elif not turns:
+                os.remove(copy)
+        if not turns:
+            return
+        if not self._is_prepared:
+            self._folder.prepare()
+            self._is_prepared = True
+        header = Header(self._folder.source.agent.name, job.transcript, job.partition.project_key, RULES_VERSION)
+        write_atomically(copy, [encode_header(header), encode_items(items, sighting)])
+        for earlier in (*namesakes(copy, EXPIRED)[:-1], *namesakes(copy, HIDDEN)[:-1]):
+            if (old := _load(earlier)) and not _lost(_turns(old.items), turns):  # The transcript is back, in full.
+                os.remove(earlier)
 
 
 def _is_same_file(then: Sighting, now: Sighting) -> bool:
