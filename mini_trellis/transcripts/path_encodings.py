@@ -1,6 +1,5 @@
 """Reads what agents encode in paths: a project's folder as a URI, a slug or a hash, and Codex's reverts."""
 
-import hashlib
 import os
 from collections.abc import Collection
 
@@ -14,15 +13,21 @@ def slug(path: str) -> str:
 
 
 def md5(path: str) -> str:
-    return hashlib.md5(os.fsencode(path), usedforsecurity=False).hexdigest()
+    return _hashed("md5", path)
 
 
 def sha256(path: str) -> str:
-    return hashlib.sha256(os.fsencode(path)).hexdigest()
+    return _hashed("sha256", path)
 
 
 def short_sha256(path: str) -> str:
     return sha256(path)[:32]
+
+
+def _hashed(algorithm: str, path: str) -> str:
+    import hashlib  # It loads OpenSSL, and few stores name their folders by a hash.
+
+    return hashlib.new(algorithm, os.fsencode(path), usedforsecurity=False).hexdigest()
 
 
 def unquoted(text: str) -> str:

@@ -12,7 +12,7 @@ from mini_trellis.cli.typer_app import build_app
 from tests.history import Chat
 from tests.support import COMMAND
 
-HEAVY = {"orjson", "dataclasses", "pathlib", "typer", "yaml", "sqlite3"}
+HEAVY = {"orjson", "hashlib", "dataclasses", "pathlib", "typer", "yaml", "sqlite3"}
 
 
 def every_option(command):
