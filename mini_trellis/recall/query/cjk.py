@@ -84,7 +84,7 @@ def _term(word: str, counts: dict[str, int], vocabulary: Vocabulary) -> Term:
     for half in word if len(word) == 2 else ():
         if half in counts and half not in CHINESE_PARTICLES:
             term.halves.add(half)
-            term.add_form(half, counts[half], weights.SYNONYM * min(vocabulary.rarity(counts[half]) / rarity, 1))
+            term.add_form(half, counts[half], weights.PART * min(vocabulary.rarity(counts[half]) / rarity, 1))
     return term
 
 

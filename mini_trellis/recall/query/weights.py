@@ -3,7 +3,8 @@
 # How fully another spelling stands for a term.
 INFLECTION = 0.9  # `retry` for `retries`: the same idea, but the typed form is slightly better evidence
 RELATED = 0.7  # `commit` for 提交, a derived word, a compound, a file's name for its path: often the same, not always
-SYNONYM = 0.6  # `remove` for `delete`, or 缺 for 缺少: near, but not the same. A common part of a word gets less
+SYNONYM = 0.6  # `remove` for `delete`: near, but not the same
+PART = 0.45  # 缺 for 缺少, or one part of a compound. A part that is more common than its word gets less
 
 # How much a term weighs, beside its rarity.
 RARITY_POWER = 0.6  # a question's rarest word is often just the asker's own wording, so rarity is damped

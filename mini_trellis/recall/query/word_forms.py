@@ -107,4 +107,4 @@ def add_compound_parts(term: Term, vocabulary: Vocabulary) -> None:
         for part, count in list(vocabulary.counts("words", parts).items())[:1]:
             if part not in term.counts:
                 term.halves.add(part)
-                term.add_form(part, count, weights.SYNONYM * min(vocabulary.rarity(count) / rarity, 1))
+                term.add_form(part, count, weights.PART * min(vocabulary.rarity(count) / rarity, 1))

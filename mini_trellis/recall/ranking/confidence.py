@@ -27,7 +27,9 @@ def holds_the_query(match: Match, context: Context, query: ParsedQuery, crowding
     candidate, signals, covered = match.candidate, match.signals, context.covered
     if _lacks_an_essential(candidate, covered, signals, query):
         return False
-    found = sum([term.information * min(form_weight / weights.INFLECTION, 1) for term, form_weight in covered.items()])
+    # Any long text has parts of words by chance, so only whole words count.
+    whole = {term: form_weight for term, form_weight in covered.items() if form_weight > weights.PART}
+    found = sum([term.information * min(form_weight / weights.INFLECTION, 1) for term, form_weight in whole.items()])
     needed = weights.STRONG_SHARE - weights.STRONG_RELIEF * found / query.unique_word
     if signals.proximity < weights.PROXIMITY / 2 and not query.is_pasted:
         needed += weights.STRONG_CROWDED * max(crowding - 0.5, 0)

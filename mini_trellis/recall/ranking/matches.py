@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mini_trellis.recall.query import weights
-from mini_trellis.recall.ranking.candidates import Candidate, Presence
+from mini_trellis.recall.ranking.candidates import Candidate, Presence, merged
 from mini_trellis.recall.ranking.signals import Signals
 
 
@@ -59,8 +59,8 @@ class Match(NamedTuple):
     @property
     def terms(self) -> Presence:
         """The terms that it has, or that the request which it answers has."""
-        own = self.candidate.labelled | self.candidate.present
-        return self.asked.candidate.present | own if self.asked else own
+        asked = self.asked.candidate.present if self.asked else {}
+        return merged(asked, self.candidate.labelled, self.candidate.present)
 
     @property
     def order(self) -> tuple[object, ...]:

@@ -147,3 +147,13 @@ def test_a_stated_rule_is_not_cut_to_make_room_for_the_reply(machine, find):
     rule = f"Always run the walrus checks {'with care and ' * 18}on your own machine, never in CI."
     Chat(machine).talk(rule, "Understood, and the checks pass. " * 12)
     assert find("what is the rule for walrus checks")[0]["excerpt"] == rule
+
+
+def test_characters_of_other_chinese_words_make_no_hit_strong(machine, find):
+    Chat(machine).talk("整理一下。", "订单导出已完成，支持交付和回滚，还调整了签名与检验，超过上限时会重新尝试。")
+    assert [hit["strength"] for hit in find("订单导出支付回调验签超时重试")] == ["weak"]
+
+
+def test_a_word_of_the_request_is_matched_though_the_answer_has_only_half_of_it(machine, find):
+    Chat(machine).talk("导出为什么会卡住？", "导出时快照被锁住了。")
+    assert set(find("导出卡住")[0]["matchedTerms"]) == {"导出", "卡住"}
