@@ -39,6 +39,8 @@ LIGHT_WORDS = frozenset(
     please possible quite rather really said same say several somehow something sometimes somewhere soon stay stays
     still such sure take takes tell themselves thing things think though through too toward towards two type under
     unless until up upon use used uses using usually very via want way ways well whole within without yet yourself
+    decides done feels felt going gone happening keeping knew known liked likes looked looking made making meant
+    mentions saying says seem seems stayed taken taking telling thinks thought told took types wanted wants went
     多长 多大 多久 多快 怎样 顺便 各个 每个 还有 或者 以及 然后 而且 并且 可能 一定 直接 这样 那样 这里 那里 其他 别的
     所有 问题 情况 办法 才能 只能
     需要 因为 所以 如果 但是 目前 现在 已经 之前 之后 以后 没有 不是 不能 不会 不要 进行 使用 处理 东西 事情 知道 关于
@@ -46,7 +48,7 @@ LIGHT_WORDS = frozenset(
     当时 当初 后来 最后 最终 原来 以前 上次 已有 一直 老是 总是 每次 再次 一次 两次 多次 几次 一起 一样 同样 整个
     而是 就是 要是 只是 只有 只要 不过 虽然 否则 然而 于是 还要 不用 不到 不了 不去 为了 对于 根据 比如 其实 肯定 根本
     里面 上面 下面 之间 之类 出来 出去 起来 下来 加上 放在 放到 做成 变成 试过 遇到 碰到 出现 带来 帮忙 大家 有人 决定
-    采用 方式 做法 具体 比较 非常 特别 分别 多个 两个
+    采用 方式 做法 具体 比较 非常 特别 分别 多个 两个 毛病 岔子 态度 看法 意见 说过 提过 提到 聊过
     """.split()
 )
 
