@@ -6,6 +6,7 @@ import re
 from datetime import UTC, datetime
 
 DAY = 86_400
+YEAR = 365.25 * DAY
 MONTHS = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",

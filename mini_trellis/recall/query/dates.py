@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from mini_trellis.base.dates import DAY, MONTHS, find_date, midnight, month_number
 from mini_trellis.base.local_time import moment_of, wall_time
@@ -43,7 +44,20 @@ _SHORT_MONTHS = tuple(month[:3] for month in MONTHS)
 _RECENT_DAYS = 14
 
 
-def split_period(query: str, now: float) -> tuple[str, Period | None]:
+class NamedTime(NamedTuple):
+    """The time that a query names."""
+
+    period: Period
+    recurs: bool = False  # it is a day or a month without its year, and `period` is the latest such
+
+
+class _Found(NamedTuple):
+    period: Period  # by the wall clock
+    span: tuple[int, int]  # the words that name it
+    recurs: bool = False
+
+
+def split_period(query: str, now: float) -> tuple[str, NamedTime | None]:
     """Returns the query without the words that name a time, and that time."""
     lowered = query.lower()
     if len(lowered) != len(query) or not _may_name_time(lowered):
@@ -51,8 +65,8 @@ def split_period(query: str, now: float) -> tuple[str, Period | None]:
     found = _find(lowered, datetime.fromtimestamp(wall_time(now), UTC))
     if not found:
         return query, None
-    (first, last), start, end = found
-    return f"{query[:start]} {query[end:]}", (moment_of(first), moment_of(last))
+    (first, last), (start, end) = found.period, found.span
+    return f"{query[:start]} {query[end:]}", NamedTime((moment_of(first), moment_of(last)), found.recurs)
 
 
 def _may_name_time(text: str) -> bool:
@@ -65,11 +79,11 @@ def _may_name_time(text: str) -> bool:
     return dated or any(word in MONTHS or (numbered and word in _SHORT_MONTHS) for word in words)
 
 
-def _find(text: str, today: datetime) -> tuple[Period, int, int] | None:
+def _find(text: str, today: datetime) -> _Found | None:
     if full := find_date(text):
-        return (full[0], full[0] + DAY), full[1], full[2]
+        return _Found(_day(full[0]), full[1:])
     if day := _find_day(text, today):
-        return (day[0], day[0] + DAY), day[1], day[2]
+        return day
     months = "|".join(MONTHS)
     named = (
         rf"\b(?P<month>{months}),? (?:of )?(?P<year>20\d\d)\b",
@@ -80,14 +94,15 @@ def _find(text: str, today: datetime) -> tuple[Period, int, int] | None:
         if match := re.search(pattern, text):
             month = _number(match["month"]) or month_number(match["month"])
             year = int(match["year"] or today.year - (month > today.month))
-            return (midnight(year, month), midnight(year, month + 1)), *match.span()
+            recurs = not match["year"] and not match[0].startswith("last")
+            return _Found((midnight(year, month), midnight(year, month + 1)), match.span(), recurs)
     if match := re.search(r"\bin (20[0-3]\d)\b|(20[0-3]\d) ?年", text):
         year = int(match[1] or match[2])
-        return (midnight(year, 1), midnight(year + 1, 1)), *match.span()
+        return _Found((midnight(year, 1), midnight(year + 1, 1)), match.span())
     return _find_relative(text, today)
 
 
-def _find_day(text: str, today: datetime) -> tuple[float, int, int] | None:
+def _find_day(text: str, today: datetime) -> _Found | None:
     """Finds the latest day of a name. A bare weekday is left alone: "deploy on Friday" is more often a rule."""
     start = midnight(today.year, today.month, today.day)
     month, day = f"(?P<month>{'|'.join(MONTHS + _SHORT_MONTHS)})", r"(?P<day>3[01]|[12]\d|0?[1-9])"
@@ -100,25 +115,26 @@ def _find_day(text: str, today: datetime) -> tuple[float, int, int] | None:
         if match := re.search(pattern, text):
             years = (today.year - 1, today.year)
             days = [midnight(year, month_number(match["month"])) + (int(match["day"]) - 1) * DAY for year in years]
-            return days[days[1] <= start + DAY], *match.span()
+            return _Found(_day(days[days[1] <= start + DAY]), match.span(), recurs=True)
     if match := re.search(rf"\b(?:last|this) ({'|'.join(_WEEKDAYS)})\b", text):
         back = (today.weekday() - _WEEKDAYS.index(match[1])) % 7
-        return start - (back or 7 * match[0].startswith("last")) * DAY, *match.span()
+        return _Found(_day(start - (back or 7 * match[0].startswith("last")) * DAY), match.span())
     if match := re.search(r"(上上|上|这|本)个?(?:周|星期|礼拜)([一二三四五六日天末])(?![直起下些个次样志])", text):
         monday, _ = _calendar_period("周", _COUNTS[match[1]], today)
-        return monday + {"末": 5, "日": 6, "天": 6}.get(match[2], _number(match[2]) - 1) * DAY, *match.span()
+        weekday = {"末": 5, "日": 6, "天": 6}.get(match[2], _number(match[2]) - 1)
+        return _Found(_day(monday + weekday * DAY), match.span())
     if match := re.search("|".join(map(_alone, _DAYS_BACK)), text):
-        return start - _DAYS_BACK[match[0]] * DAY, *match.span()
+        return _Found(_day(start - _DAYS_BACK[match[0]] * DAY), match.span())
     return None
 
 
-def _find_relative(text: str, today: datetime) -> tuple[Period, int, int] | None:
+def _find_relative(text: str, today: datetime) -> _Found | None:
     now = today.timestamp()
     calendar = r"\b(?:earlier )?(this|last) (week|month|year)(?:end)?\b"
     calendar += r"|(上上|上|这|本)个?(周(?!期)|星期|礼拜|月)[初底]?|(今|去)(年)"
     if match := re.search(calendar, text):
         which, unit = filter(None, match.groups())
-        return _calendar_period(_UNITS.get(unit, unit), _COUNTS[which], today), *match.span()
+        return _Found(_calendar_period(_UNITS.get(unit, unit), _COUNTS[which], today), match.span())
     ago = r"\b(\d{1,3}|a couple of|a few|[a-z]+) (day|week|month|year)s? ago\b"
     ago += r"|(\d{1,3}|[一两二三四五六七八九十几]) ?个?(天|周|星期|月|年)前"
     span = r"\b(?:last|past) (\d{1,3}|[a-z]+) (day|week|month|year)s\b"
@@ -126,15 +142,19 @@ def _find_relative(text: str, today: datetime) -> tuple[Period, int, int] | None
         count, unit = filter(None, match.groups())
         length = _UNIT_DAYS[_UNITS.get(unit, unit)] * DAY
         then = now - _count(count) * length
-        return ((then, now) if match[5] else (then - length, then + length / 2)), *match.span()
+        return _Found((then, now) if match[5] else (then - length, then + length / 2), match.span())
     if match := re.search(r"\bpast (day|week|month|year)\b", text):
-        return (now - _UNIT_DAYS[_UNITS[match[1]]] * DAY, now), *match.span()
+        return _Found((now - _UNIT_DAYS[_UNITS[match[1]]] * DAY, now), match.span())
     if match := re.search(r"(?:最近|过去|这)(\d{1,3}|[一两二三四五六七八九十几]) ?个?(天|周|星期|月|年)(?!期)", text):
         length = _UNIT_DAYS[_UNITS.get(match[2], match[2])] * DAY
-        return (now - _count(match[1]) * length, now), *match.span()
+        return _Found((now - _count(match[1]) * length, now), match.span())
     if match := re.search(r"\brecently\b|最近", text):
-        return (now - _RECENT_DAYS * DAY, now), *match.span()
+        return _Found((now - _RECENT_DAYS * DAY, now), match.span())
     return None
+
+
+def _day(start: float) -> Period:
+    return start, start + DAY
 
 
 def _alone(name: str) -> str:

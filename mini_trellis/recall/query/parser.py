@@ -6,7 +6,7 @@ from mini_trellis.indexers.redaction.query import without_secrets
 from mini_trellis.indexers.text.analysis import fold, is_unspaced, unaccent
 from mini_trellis.recall.query import weights
 from mini_trellis.recall.query.collector import TermCollector
-from mini_trellis.recall.query.dates import Period, split_period
+from mini_trellis.recall.query.dates import NamedTime, split_period
 from mini_trellis.recall.query.spelling import correct_spelling
 from mini_trellis.recall.query.terms import Phrase, Term
 from mini_trellis.recall.query.tokenize import frame_words, is_pasted, without_circumstances
@@ -27,7 +27,7 @@ class ParsedQuery(NamedTuple):
     neighbours: list[tuple[Term, Term]]  # pairs of terms that were typed next to each other
     phrases: list[Phrase]
     identifier: Phrase | None  # set when the whole query is one identifier, path or flag
-    period: Period | None  # the time that the query names
+    time: NamedTime | None
     unique_word: float  # the information of a word that no passage has
     weight: float = 1.0  # the sum over the terms that are not optional
     information: float = 1.0  # the same sum, of their information
@@ -54,12 +54,12 @@ class ParsedQuery(NamedTuple):
 
 
 def parse_query(typed: str, vocabulary: Vocabulary, now: float, may_have_typos: bool = True) -> ParsedQuery:
-    """Finds a query's terms, phrases and period, and weighs the terms by the index's counts."""
+    """Finds a query's terms, phrases and time, and weighs the terms by the index's counts."""
     typed = without_secrets(typed)
     text = fold(typed).translate(_QUOTES)
     pasted = is_pasted(text)
     searched = without_circumstances(text) if pasted else text
-    timeless, period = split_period(searched, now) if '"' not in searched else (searched, None)
+    timeless, time = split_period(searched, now) if '"' not in searched else (searched, None)
     found = TermCollector(vocabulary, pasted)
     # A query that is only a time, or only stop words, is searched for those words.
     for attempt, drops_stop_words in ((timeless, True), (searched, True), (searched, False)):
@@ -87,7 +87,7 @@ def parse_query(typed: str, vocabulary: Vocabulary, now: float, may_have_typos: 
     subjects = [term for term in words if term.importance == 1.0]
     phrases = found.phrases[:_MOST_TERMS]
     query = ParsedQuery(
-        text, pasted, found.terms, subjects, found.neighbours, phrases, identifier, period, vocabulary.rarity(0)
+        text, pasted, found.terms, subjects, found.neighbours, phrases, identifier, time, vocabulary.rarity(0)
     )
     return query.heaviest(_MOST_TERMS)
 

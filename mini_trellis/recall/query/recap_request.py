@@ -37,7 +37,7 @@ def recap_request(query: str, now: float) -> RecapRequest | None:
     """Returns the request if the query is one, such as "what did we do yesterday" or "上次做到哪了"."""
     if len(query) > _LONGEST_REQUEST or '"' in query:
         return None
-    rest, period = split_period(query.lower(), now)
+    rest, time = split_period(query.lower(), now)
     words = "".join(each if each.isalnum() else " " for each in rest).split()
     if any(word not in _ASKING_WORDS for word in words if word.isascii()):
         return None
@@ -46,7 +46,7 @@ def recap_request(query: str, now: float) -> RecapRequest | None:
         return None
     if chinese and re.sub(_ASKING_IN_CHINESE, "", chinese):
         return None
-    if period:
+    if time:
         is_open_ended = "since" in query.lower() or "以来" in chinese
-        return RecapRequest((period[0], now) if is_open_ended else period)
+        return RecapRequest((time.period[0], now) if is_open_ended else time.period)
     return RecapRequest(None) if re.search(_LEFT_OFF, " ".join(words)) else None

@@ -87,8 +87,8 @@ def retrieve(search: Search, size: int) -> list[Candidate]:
         share = weights.NOTES_POOL_SHARE if pool.is_notes else weights.NOISE
         limit = Limit(size, size // weights.POOL_PER_HIT, share)
         passages = pool.best(wanted, limit)
-        if query.period and len(passages) >= limit.surely:  # Fewer are all that there is.
-            passages += pool.best(all_of([wanted, within("time", *query.period)]), Limit(size // 2))
+        if query.time and len(passages) >= limit.surely:  # Fewer are all that there is.
+            passages += pool.best(all_of([wanted, within("time", *query.time.period)]), Limit(size // 2))
         found = match_new(passages, query)
         if search.history and not pool.is_notes:
             found = expand(found, query, pool, search.history, round(size * weights.EXPANDED_SHARE))

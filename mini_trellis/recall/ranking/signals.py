@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mini_trellis.base.dates import DAY
+from mini_trellis.base.dates import DAY, YEAR
 from mini_trellis.indexers.text.passages import NotePassage
 from mini_trellis.indexers.text.symbols import is_symbol_token
 from mini_trellis.recall.query import weights
@@ -107,10 +107,15 @@ def _exact(candidate: Candidate, query: ParsedQuery) -> float:
 
 
 def _timeliness(candidate: Candidate, query: ParsedQuery) -> float:
-    """Returns 1 within the period that the query names, fading with the distance from it."""
+    """Returns 1 within the period that the query names, fading with the distance from it.
+
+    "In March" most likely means the last one, but may mean an earlier year's, which gets less.
+    """
     time = candidate.passage.time
-    if not query.period or time is None:
+    if not query.time or time is None:
         return 0.0
-    first, last = query.period
-    days_off = max(first - time, time - last, 0) / DAY
-    return 1 / (1 + (days_off / weights.DATE_FADE_DAYS) ** 2)
+    first, last = query.time.period
+    years_back = max(round((first - time) / YEAR), 0) if query.time.recurs else 0
+    moved = time + years_back * YEAR
+    days_off = max(first - moved, moved - last, 0) / DAY
+    return 1 / (1 + (days_off / weights.DATE_FADE_DAYS) ** 2) / (1 + years_back)

@@ -217,7 +217,8 @@ def test_a_date_in_the_query_is_a_preference(machine, find):
     ],
 )
 def test_periods(query, first, days):
-    rest, (start, end) = split_period(query, datetime(2026, 3, 18, 15).timestamp())
+    rest, named = split_period(query, datetime(2026, 3, 18, 15).timestamp())
+    start, end = named.period
     assert (rest.strip(), datetime.fromtimestamp(start).date().isoformat(), round((end - start) / DAY)) == (
         "x",
         first,

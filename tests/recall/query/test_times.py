@@ -80,3 +80,13 @@ def test_asking_where_we_left_off_has_no_period(query):
 )
 def test_a_query_with_a_topic_is_no_recap(query):
     assert recap_request(query, NOW.timestamp()) is None
+
+
+@pytest.mark.parametrize("words", ["in March", "March 1", "3月"])
+def test_a_date_without_its_year_may_mean_an_earlier_year(machine, find, words):
+    today = datetime.now()
+    latest = today.year - (today.month < 3)
+    for name, year, month in (("latest", latest, 3), ("earlier", latest - 1, 3), ("autumn", latest - 1, 9)):
+        Chat(machine, name, at=datetime(year, month, 1, 0, 1).timestamp()).user(f"The walrus escaped, said {name}.")
+    assert paths(find(f"walrus {words}")) == ["latest", "earlier", "autumn"]
+    assert paths(find(f"walrus March {latest}")) == ["latest", "autumn", "earlier"]
